@@ -1,0 +1,51 @@
+"""Personalized GraphRAG: a knowledge graph of each user's logs, and answers grounded in it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from personagraph.api import PersonaGraph, User
+    from personagraph.records import (
+        Answer,
+        Community,
+        Completion,
+        Context,
+        Document,
+        Entity,
+        Event,
+        Hit,
+        IngestReport,
+        PersonaGraphError,
+        Preference,
+        Settings,
+        Usage,
+    )
+
+__all__ = [
+    "Answer",
+    "Community",
+    "Completion",
+    "Context",
+    "Document",
+    "Entity",
+    "Event",
+    "Hit",
+    "IngestReport",
+    "PersonaGraph",
+    "PersonaGraphError",
+    "Preference",
+    "Settings",
+    "Usage",
+    "User",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    home = "api" if name in ("PersonaGraph", "User") else "records"
+    return getattr(import_module(f"{__name__}.{home}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

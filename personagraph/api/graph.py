@@ -1,0 +1,115 @@
+"""PersonaGraph: a store, and the models that fill it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Self
+
+from personagraph import indexing
+from personagraph.api.arguments import user_id
+from personagraph.api.user import Services, User
+from personagraph.extractors import RuleExtractor
+from personagraph.indexing import Analyser, GraphLoader, OnError, ProgressChoice, Writer
+from personagraph.logs import LogSource, read_rows
+from personagraph.models import LLM, Embedder, Pipeline, choose_embedder, choose_llm
+from personagraph.records import IngestReport, Records, Settings
+from personagraph.stores import open_store
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+
+class PersonaGraph:
+    """The graphs of many users, kept in one store.
+
+    Args:
+        store: The path of an SQLite file, which is created if need be, or ":memory:".
+        embedder: A sentence-transformers model's name or path, or an object with `name` and `embed(texts)`.
+        nlp: A spaCy pipeline, its name or its folder, or "blank:LANGUAGE" for no model.
+        llm: What writes answers: "openai:MODEL", or an object with `complete(messages, max_tokens)`.
+        rebuild: Derive everything again on opening. This is how a store moves to another embedder.
+    """
+
+    def __init__(
+        self,
+        store: str | os.PathLike[str],
+        *,
+        embedder: str | Embedder | None = None,
+        nlp: str | os.PathLike[str] | Language | None = None,
+        llm: str | LLM | None = None,
+        settings: Settings | None = None,
+        rebuild: bool = False,
+    ) -> None:
+        settings = settings or Settings()
+        analyser = Analyser(choose_embedder(embedder), [RuleExtractor(Pipeline(nlp))])
+        answerer = choose_llm(llm, settings.llm_timeout)
+        self._writer = Writer(open_store(store), analyser)
+        self._services = Services(self._writer, GraphLoader(self._writer, settings), answerer, settings)
+        try:
+            if rebuild:
+                indexing.rebuild(self._writer, None)
+            self._writer.check_embedder()
+        except BaseException:
+            self.close()
+            raise
+
+    def ingest(
+        self,
+        source: LogSource,
+        *,
+        user: str | None = None,
+        format: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        on_error: OnError = "raise",
+        progress: ProgressChoice = None,
+    ) -> IngestReport:
+        """Import events from a JSON Lines or CSV file, a DataFrame, or an iterable of dicts or Events.
+
+        Args:
+            user: The owner of rows that name none.
+            format: "jsonl" or "csv", if the file's name does not say.
+            columns: For a field that goes by another name, its column: `{"user": "customer"}`.
+            on_error: With "raise", one bad row refuses the import and nothing is written. "skip" lists it.
+            progress: True or False to force a bar on or off, or a function of (stage, done, total).
+        """
+        owner = None if user is None else user_id(user)
+        return indexing.ingest(self._writer, read_rows(source, format), owner, columns, on_error, progress)
+
+    def add_documents(
+        self,
+        source: LogSource,
+        *,
+        format: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        on_error: OnError = "raise",
+        progress: ProgressChoice = None,
+    ) -> IngestReport:
+        """Import the catalogue that events' items point to, at any time. The options are `ingest`'s."""
+        return indexing.add_documents(self._writer, read_rows(source, format), columns, on_error, progress)
+
+    def users(self) -> Records[str]:
+        """The ids of all users who have events."""
+        return Records(str, self._writer.store.users())
+
+    def user(self, id: str | int) -> User:
+        """A handle on one user. An unknown user is simply empty."""
+        return User(user_id(id), self._services)
+
+    def rebuild(self, *, progress: ProgressChoice = None) -> None:
+        """Derive everything again from the events and documents."""
+        self._writer.check_embedder()
+        indexing.rebuild(self._writer, progress)
+
+    def close(self) -> None:
+        self._services.loader.clear()
+        self._writer.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"PersonaGraph({self._writer.store.name!r})"

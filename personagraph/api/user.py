@@ -1,0 +1,117 @@
+"""User: everything that can be asked of one user's graph."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from personagraph import graphrag, indexing
+from personagraph.api.arguments import Moment, moment, whole_number
+from personagraph.graph.preferences import strongest_first
+from personagraph.graph.profile import write_profile
+from personagraph.models import LLM
+from personagraph.queries import Mode, plan_query
+from personagraph.records import (
+    Answer,
+    Community,
+    Context,
+    Entity,
+    Event,
+    Hit,
+    PersonaGraphError,
+    Preference,
+    Records,
+    Settings,
+)
+from personagraph.text.tokens import estimate_tokens
+
+CONTEXT_TOKENS = 1500
+
+
+@dataclass(frozen=True)
+class Services:
+    """What the users of one PersonaGraph share."""
+
+    writer: indexing.Writer
+    loader: indexing.GraphLoader
+    llm: LLM | None
+    settings: Settings
+
+
+class User:
+    """A handle from `PersonaGraph.user`. Each call sees every write made before it, by any process."""
+
+    def __init__(self, id: str, services: Services) -> None:
+        self.id = id
+        self._services = services
+        self._loader = services.loader
+
+    def add(self, text: str | None = None, **fields: Any) -> Event:
+        """Add one event, and return it. It gets the time of now and a fresh id, unless `fields` has them."""
+        if str(fields.get("user", self.id)) != self.id:
+            raise PersonaGraphError(f"add() on the user {self.id!r} cannot write to {fields['user']!r}.")
+        return indexing.add_event(self._services.writer, {"user": self.id, "text": text} | fields)
+
+    def events(self) -> Records[Event]:
+        """All events, in time order."""
+        return Records(Event, (stored.event for stored in self._services.writer.store.events(self.id)))
+
+    def entities(self) -> Records[Entity]:
+        """Named things, concepts, items and categories, the most mentioned first."""
+        return Records(Entity, self._loader.graph(self.id).entities.entities)
+
+    def preferences(self, as_of: Moment | None = None, history: bool = False) -> Records[Preference]:
+        """Likes and dislikes, the strongest first. With `history`, also those that have ended."""
+        current, ended = self._loader.graph(self.id, moment(as_of)).preference_state
+        return Records(Preference, strongest_first([*current, *ended]) if history else current)
+
+    def communities(self, level: int = 0) -> Records[Community]:
+        """The themes of the history, the largest first. Level 0 is the broadest, and level 1 splits it."""
+        depth = whole_number("level", level)
+        levels = self._loader.clustered(self.id, current=True).levels
+        return Records(Community, levels[depth].communities if depth < len(levels) else [])
+
+    def profile(self) -> str:
+        """A short text of who this user is. Brackets cite events by id."""
+        return write_profile(self.id, self._loader.clustered(self.id, current=True))
+
+    def search(
+        self, query: str, k: int = 10, *, as_of: Moment | None = None, mode: Mode = "auto"
+    ) -> Records[Hit]:
+        """The `k` events that best match the query."""
+        found = self._retrieve(query, as_of, mode)
+        return Records(Hit, map(found.hit, found.best_rows(whole_number("k", k))))
+
+    def context(
+        self,
+        query: str,
+        max_tokens: int = CONTEXT_TOKENS,
+        *,
+        as_of: Moment | None = None,
+        mode: Mode = "auto",
+    ) -> Context:
+        """What a model needs to answer the query for this user, within `max_tokens`."""
+        return self._pack(self._retrieve(query, as_of, mode), max_tokens)
+
+    def ask(
+        self,
+        query: str,
+        *,
+        max_tokens: int = CONTEXT_TOKENS,
+        as_of: Moment | None = None,
+        mode: Mode = "auto",
+    ) -> Answer:
+        """A cited answer: the LLM's if the graph has one, and otherwise an extractive one."""
+        found = self._retrieve(query, as_of, mode)
+        context = self._pack(found, max_tokens)
+        llm = self._services.llm
+        return graphrag.generated_answer(llm, context) if llm else graphrag.extractive_answer(found, context)
+
+    def __repr__(self) -> str:
+        return f"User({self.id!r})"
+
+    def _retrieve(self, query: str, as_of: Moment | None, mode: Mode) -> graphrag.Retrieval:
+        plan = plan_query(query, mode, self._services.writer.analyser.embedder)
+        return graphrag.retrieve(self._loader.clustered(self.id, moment(as_of)), plan)
+
+    def _pack(self, found: graphrag.Retrieval, max_tokens: int) -> Context:
+        count_tokens = self._services.settings.count_tokens or estimate_tokens
+        return graphrag.build_context(found, whole_number("max_tokens", max_tokens), count_tokens)

@@ -1,0 +1,31 @@
+"""The `personagraph` command."""
+
+import sys
+import warnings
+
+import typer
+
+from personagraph.cli import build, demo, evaluate, query
+from personagraph.cli.output import printable
+from personagraph.records import PersonaGraphError
+
+app = typer.Typer(
+    help="Build a knowledge graph of each user's logs, and ask it questions.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (demo.app, build.app, query.app, evaluate.app):
+    app.add_typer(commands)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: print(
+            printable(f"Warning: {message}"), file=sys.stderr
+        )
+        try:
+            app(arguments, prog_name="personagraph")
+        except PersonaGraphError as error:
+            print(printable(f"Error: {error}"), file=sys.stderr)
+            sys.exit(1)

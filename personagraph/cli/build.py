@@ -1,0 +1,74 @@
+"""The commands that write to a store."""
+
+from typing import Annotated, Literal
+
+import typer
+
+import personagraph
+from personagraph.cli.options import DEFAULT_STORE, Embedder, Json, Nlp, Store, open_existing
+from personagraph.cli.output import show
+from personagraph.records import PersonaGraphError
+
+app = typer.Typer()
+
+File = Annotated[str, typer.Argument(help="A JSON Lines or CSV file.")]
+Format = Annotated[
+    str | None, typer.Option("--format", help="jsonl or csv, if the file's name does not say.")
+]
+Columns = Annotated[
+    list[str] | None, typer.Option("--column", help="FIELD=COLUMN, such as user=customer. Repeatable.")
+]
+OnError = Annotated[
+    Literal["raise", "skip"],
+    typer.Option("--on-error", help="Refuse the file for a bad row, or skip the row."),
+]
+
+
+@app.command()
+def ingest(
+    file: File,
+    store: Store = DEFAULT_STORE,
+    user: Annotated[str | None, typer.Option(help="The owner of rows that name none.")] = None,
+    format: Format = None,
+    columns: Columns = None,
+    on_error: OnError = "raise",
+    embedder: Embedder = None,
+    nlp: Nlp = None,
+    as_json: Json = False,
+) -> None:
+    """Import a log of events."""
+    with personagraph.PersonaGraph(store, embedder=embedder, nlp=nlp) as graph:
+        show(
+            graph.ingest(file, user=user, format=format, columns=_mapping(columns), on_error=on_error),
+            as_json,
+        )
+
+
+@app.command()
+def add_documents(
+    file: File,
+    store: Store = DEFAULT_STORE,
+    format: Format = None,
+    columns: Columns = None,
+    on_error: OnError = "raise",
+    embedder: Embedder = None,
+    nlp: Nlp = None,
+    as_json: Json = False,
+) -> None:
+    """Import the catalogue that events' items point to."""
+    with personagraph.PersonaGraph(store, embedder=embedder, nlp=nlp) as graph:
+        show(graph.add_documents(file, format=format, columns=_mapping(columns), on_error=on_error), as_json)
+
+
+@app.command()
+def rebuild(store: Store = DEFAULT_STORE, embedder: Embedder = None, nlp: Nlp = None) -> None:
+    """Derive everything again from the events, with the models named here."""
+    with open_existing(store, embedder=embedder, nlp=nlp, rebuild=True) as graph:
+        print(f"Rebuilt {len(graph.users()):,} users.")
+
+
+def _mapping(columns: list[str] | None) -> dict[str, str]:
+    pairs = [column.partition("=") for column in columns or []]
+    if bad := [field for field, _, column in pairs if not column]:
+        raise PersonaGraphError(f"--column takes FIELD=COLUMN, such as user=customer, not {bad[0]!r}.")
+    return {field: column for field, _, column in pairs}

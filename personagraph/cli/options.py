@@ -1,0 +1,48 @@
+"""The options that several commands take, and opening what they name."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import personagraph
+from personagraph.records import PersonaGraphError
+
+DEFAULT_STORE = "users.db"
+
+Store = Annotated[str, Option("--store", envvar="PERSONAGRAPH_STORE", help="The store's file.")]
+UserId = Annotated[str | None, Option("--user", help="The user's id. A store with one user needs none.")]
+Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
+Embedder = Annotated[
+    str | None, Option("--embedder", envvar="PERSONAGRAPH_EMBEDDER", help="A sentence-transformers model.")
+]
+Nlp = Annotated[
+    str | None, Option("--nlp", envvar="PERSONAGRAPH_NLP", help="A spaCy pipeline, or blank:LANGUAGE.")
+]
+Llm = Annotated[str | None, Option("--llm", help="What writes the answer, such as openai:gpt-4.1-mini.")]
+Query = Annotated[str, Argument(help="A question, or words to look for.")]
+AsOf = Annotated[str | None, Option("--as-of", help="Use only what had happened by this time.")]
+
+
+def open_existing(store: str, **options: Any) -> "personagraph.PersonaGraph":
+    """A mistyped path must not become an empty store."""
+    if "://" not in store and not Path(store).expanduser().exists():
+        raise PersonaGraphError(
+            f"{store}: no such store. Name yours with --store, or make one with personagraph ingest."
+        )
+    return personagraph.PersonaGraph(store, **options)
+
+
+@contextmanager
+def open_user(store: str, user: str | None, **options: Any) -> Iterator["personagraph.User"]:
+    with open_existing(store, **options) as graph:
+        if user is None:
+            users = graph.users()
+            if len(users) != 1:
+                raise PersonaGraphError(
+                    f"{store} has {len(users):,} users. Pick one with --user; personagraph users lists them."
+                )
+            user = users[0]
+        yield graph.user(user)

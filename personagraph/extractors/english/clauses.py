@@ -1,0 +1,143 @@
+"""Whose clause it is, and whether the speaker asserts it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from personagraph.extractors.english.lexicon import WORDS
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
+
+SUBJECTS = ("nsubj", "nsubjpass", "csubj")
+CONDITIONS = ("if", "unless", "whether", "suppose", "supposing")
+UNSURE_MODALS = ("might", "may", "should", "could")
+
+
+def children(token: Token, *relations: str) -> list[Token]:
+    return [child for child in token.children if child.dep_ in relations]
+
+
+def lemma(token: Token) -> str:
+    return token.lemma_.lower()
+
+
+def governors(verb: Token) -> Iterator[Token]:
+    """The verb, then each verb that it borrows its subject from."""
+    yield verb
+    while verb.dep_ in ("conj", "xcomp", "acomp") and not children(verb, *SUBJECTS):
+        verb = verb.head
+        yield verb
+
+
+def subject(verb: Token) -> Token | None:
+    return next((found[-1] for v in governors(verb) if (found := children(v, *SUBJECTS))), None)
+
+
+def is_speaker(token: Token | None) -> bool:
+    return token is not None and any(t.lower_ in ("i", "we", "im") for t in (token, *token.conjuncts))
+
+
+def is_speakers_own(noun: Token) -> bool:
+    return any(owner.lower_ in ("my", "our") for owner in children(noun, "poss"))
+
+
+def said_of_self(verb: Token) -> bool:
+    """The subject is "I" or "we", or left out as in "Love sushi!"."""
+    if doer := subject(verb):
+        return is_speaker(doer)
+    *_, top = governors(verb)
+    opening = verb.doc[verb.sent.start : top.i]
+    return top.dep_ == "ROOT" and all(t.pos_ in ("ADV", "INTJ", "PUNCT", "AUX", "PART") for t in opening)
+
+
+def is_negated(token: Token) -> bool:
+    if _has_negation(token):
+        return True
+    head = token.head
+    if token.dep_ in ("acomp", "attr", "xcomp", "prep", "oprd"):
+        return is_negated(head)
+    if token.dep_ == "conj" and not children(token, "aux", *SUBJECTS):
+        return is_negated(head) and any(cc.lower_ in ("or", "nor") for cc in children(head, "cc"))
+    return token.dep_ == "ccomp" and lemma(head) in ("think", "say", "believe") and _has_negation(head)
+
+
+def is_past_habit(verb: Token) -> bool:
+    """As in "I used to run"."""
+    return any(v.lower_ == "used" and v.tag_ == "VBD" and children(v, "xcomp") for v in governors(verb))
+
+
+def has_ended(verb: Token) -> bool:
+    """A negated clause with "any more" or "no longer"."""
+    said = " ".join(token.lower_ for token in verb.subtree)
+    return any(marker in said for marker in ("anymore", "any more", "no longer", "any longer"))
+
+
+def modals(verb: Token) -> set[str]:
+    """Contractions such as "'d" and "ca" come spelled out."""
+    return {
+        aux.norm_.replace("'d", "would")
+        for v in governors(verb)
+        for aux in children(v, "aux")
+        if aux.tag_ == "MD"
+    }
+
+
+def is_asserted(verb: Token) -> bool:
+    """False for a question, a condition, a guess, a quotation and what others say."""
+    chain = list(governors(verb))
+    top = chain[-1]
+    if _is_asked(top) or _is_quoted(verb) or any(map(_is_conditional, chain)):
+        return False
+    if modals(verb) & set(UNSURE_MODALS) and not is_negated(verb):
+        return False
+    if "would" in modals(verb) and any(map(_is_conditional, children(top, "advcl"))):
+        return False
+    return _is_endorsed(top)
+
+
+def _has_negation(token: Token) -> bool:
+    for child in token.children:
+        if child.dep_ in ("neg", "advmod", "det", "preconj") and child.lower_ in WORDS["negations"]:
+            return child.i + 1 == len(token.doc) or child.nbor().lower_ not in ("only", "just")
+        if child.dep_ == "advmod" and any(t.lower_ in ("no", "not") for t in child.lefts):
+            return child.lower_ not in ("only", "just")
+    return False
+
+
+def _is_conditional(verb: Token) -> bool:
+    return any(mark.lower_ in CONDITIONS for mark in children(verb, "mark"))
+
+
+def _is_inverted(verb: Token) -> bool:
+    doers = children(verb, *SUBJECTS)
+    leading = [*children(verb, "aux", "auxpass"), *([verb] if verb.pos_ == "AUX" else [])]
+    return bool(doers and leading) and min(token.i for token in leading) < doers[0].i
+
+
+def _is_asked(verb: Token) -> bool:
+    """In "I love jazz, can you suggest some?" only the second clause is a question."""
+    sentence = verb.sent
+    if _is_inverted(verb):
+        return True
+    asks_later = any(
+        _is_inverted(t) or t.tag_[:1] == "W" or t.lower_ == "any" for t in sentence if t.i > verb.i
+    )
+    return sentence.text.rstrip().endswith("?") and not asks_later and verb.dep_ not in ("advcl", "relcl")
+
+
+def _is_quoted(token: Token) -> bool:
+    before = token.doc.text[: token.idx].rpartition("\n")[2]
+    return before.count('"') % 2 == 1 or before.count("“") > before.count("”")
+
+
+def _is_endorsed(verb: Token) -> bool:
+    """A clause inside another stands only if the speaker vouches for it: "I think", but not "I wish"."""
+    head = verb.head
+    if verb.dep_ != "ccomp" or verb.i < head.i or verb.doc[verb.left_edge.i - 1].is_punct:
+        return True  # the parser also joins run-on sentences this way
+    if lemma(head) == "be":
+        return is_asserted(head)
+    mine = subject(head) is None or is_speaker(subject(head))
+    return mine and lemma(head) in WORDS["asserting_verbs"] and not _is_asked(head)

@@ -1,0 +1,120 @@
+"""Preferences that show in what a user does: for items, and for the tags and concepts that items share."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from personagraph.graph.entities import EntityIndex
+from personagraph.graph.history import Entry
+from personagraph.graph.observations import Ageing, Observation
+from personagraph.graph.ratings import rating_scores
+from personagraph.records import Preference
+from personagraph.text.phrases import phrase_key
+
+# How much one action says, from -1 to 1. A rating says what its value does.
+WEIGHTS = {
+    "like": 0.8,
+    "purchase": 0.5,
+    "search": 0.25,
+    "click": 0.15,
+    "view": 0.15,
+    "skip": -0.2,
+    "dislike": -0.8,
+}
+VERDICTS = ("rating", "like", "dislike")
+# A rating this close to the user's neutral point is neither a like nor a dislike.
+INDIFFERENCE = 0.15
+# What a taste must show: this many events, this share of their weight on one side, and this many
+# standard errors beyond what the topic's commonness would give.
+FEWEST_EVENTS = 2
+LEAST_AGREEMENT = 0.4
+LEAST_SURPRISE = 0.6
+# Added to a topic's variance, so that two faint signals do not make a taste.
+DOUBT = 0.1
+# A topic inferred from items is weaker than one that the user names, and a concept weaker than a tag.
+STRONGEST_TASTE = {"category": 0.85, "other": 0.6}
+
+
+def action_scores(history: Sequence[Entry]) -> dict[int, float]:
+    """What each of the user's own actions says, by row."""
+    own = {row: entry.event for row, entry in enumerate(history) if entry.event.role == "user"}
+    rated = [row for row, event in own.items() if event.kind == "rating"]
+    scores = {row: WEIGHTS[event.kind] for row, event in own.items() if event.kind in WEIGHTS}
+    return dict(
+        sorted((scores | dict(zip(rated, rating_scores([own[row] for row in rated]), strict=True))).items())
+    )
+
+
+def item_observations(history: Sequence[Entry], scores: Mapping[int, float]) -> Iterator[Observation]:
+    for row, score in scores.items():
+        entry = history[row]
+        if not (name := entry.item_name):
+            continue
+        item = entry.event.item or name
+        about = (phrase_key(name), name)
+        if entry.event.kind == "rating" and abs(score) < INDIFFERENCE:
+            yield Observation(*about, "like", 1, "behaviour", row, withdrawn=True, item=item)
+            yield Observation(*about, "dislike", 1, "behaviour", row, withdrawn=True, item=item)
+        else:
+            yield Observation(
+                *about, "like" if score > 0 else "dislike", 0.9 * abs(score), "behaviour", row, item=item
+            )
+
+
+def topic_tastes(
+    history: Sequence[Entry],
+    scores: Mapping[int, float],
+    index: EntityIndex,
+    shares: Mapping[str, float],
+    ageing: Ageing,
+) -> dict[str, Preference]:
+    """By key, the topics that the user favours or shuns beyond how common they are in the catalogue."""
+    standing = _standing(history, scores)
+    aged = {row: score * ageing(history[row].event.time) for row, score in standing.items()}
+    by_topic: dict[int, dict[int, float]] = defaultdict(dict)
+    for row, score in aged.items():
+        for column in index.of_event(row):
+            by_topic[column][row] = score
+    total = sum(aged.values())
+    tastes = {}
+    for column, found in by_topic.items():
+        entity, key = index.entities[column], index.keys[column]
+        # With no catalogue to ask, half of a topic's share in this history is put down to its being common.
+        share = shares.get(key, len(found) / len(aged) / 2)
+        if entity.type != "item" and (surprise := _surprise(list(found.values()), share * total)):
+            strongest = STRONGEST_TASTE.get(entity.type, STRONGEST_TASTE["other"])
+            strength = strongest * abs(surprise) / (abs(surprise) + 1)
+            tastes[key] = _taste(entity.name, math.copysign(strength, surprise), found, history)
+    return tastes
+
+
+def _standing(history: Sequence[Entry], scores: Mapping[int, float]) -> dict[int, float]:
+    """The scores without those that a later verdict on the same item replaces."""
+    items = {row: history[row].event.item or history[row].item_name for row in scores}
+    last_verdict = {item: row for row, item in items.items() if item and history[row].event.kind in VERDICTS}
+    return {row: score for row, score in scores.items() if row >= last_verdict.get(items[row] or "", 0)}
+
+
+def _surprise(scores: list[float], expected: float) -> float:
+    """A signed z-score of the topic's total against the expected one, or 0 where that shows no taste."""
+    total = sum(scores)
+    surprise = (total - expected) / math.sqrt(sum(score**2 for score in scores) + DOUBT)
+    agreed = abs(total) >= LEAST_AGREEMENT * sum(map(abs, scores)) and surprise * total > 0
+    return surprise if len(scores) >= FEWEST_EVENTS and agreed and abs(surprise) >= LEAST_SURPRISE else 0
+
+
+def _taste(name: str, signed: float, scores: Mapping[int, float], history: Sequence[Entry]) -> Preference:
+    rows = sorted(
+        (row for row in scores if scores[row] * signed > 0), key=lambda row: (-abs(scores[row]), -row)
+    )
+    return Preference(
+        target=name,
+        polarity="like" if signed > 0 else "dislike",
+        strength=round(abs(signed), 4),
+        constraint=False,
+        source="behaviour",
+        item=None,
+        since=history[min(rows)].event.time,
+        until=None,
+        evidence=tuple(history[row].event.id for row in rows),
+    )

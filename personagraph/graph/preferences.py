@@ -1,0 +1,118 @@
+"""The state of each preference over time: repeats strengthen, age weakens, a contradiction closes."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from personagraph.graph.history import Entry
+from personagraph.graph.observations import Ageing, Observation
+from personagraph.records import Preference
+
+SOURCE_RANK = {"behaviour": 0, "stated": 1, "corrected": 2}
+# Evidence this strong overturns anything but an allergy. Weaker evidence overturns only what is weaker still.
+DECISIVE = 0.5
+ALLERGY = 1.0
+# One view or click is not a like.
+WEAKEST_BEHAVIOUR = 0.2
+
+
+class PreferenceState(NamedTuple):
+    """Both lists have the strongest first."""
+
+    current: list[Preference]
+    ended: list[Preference]
+
+
+@dataclass
+class _Spell:
+    """A stretch of time in which one attitude to one thing held."""
+
+    seen: list[Observation] = field(default_factory=list)
+    ended_by: Observation | None = None
+    peak: float = 0.0
+
+    def add(self, observation: Observation) -> None:
+        self.seen.append(observation)
+        self.peak = max(self.peak, observation.strength)
+
+    def gives_way_to(self, new: Observation) -> bool:
+        if new.withdrawn != (new.polarity == self.seen[0].polarity):
+            return False
+        if new.source == "corrected":
+            return True
+        if any(old.constraint for old in self.seen):
+            return new.constraint or (
+                self.peak < ALLERGY
+                and new.source == "stated"
+                and not new.withdrawn
+                and new.strength >= DECISIVE
+            )
+        return new.withdrawn or new.strength >= min(DECISIVE, self.peak)
+
+
+def preference_state(
+    history: Sequence[Entry],
+    observations: Iterable[Observation],
+    tastes: Mapping[str, Preference],
+    ageing: Ageing,
+) -> PreferenceState:
+    """`tastes` are inferred from many events at once. They count only where nothing more direct was seen."""
+    by_key: dict[str, list[Observation]] = defaultdict(list)
+    for observation in sorted(observations, key=lambda observation: observation.row):
+        by_key[observation.key].append(observation)
+    current = [taste for key, taste in tastes.items() if key not in by_key]
+    ended: list[Preference] = []
+    for spell in (spell for seen in by_key.values() for spell in _spells(seen) if _counts(spell)):
+        (ended if spell.ended_by else current).append(_preference(spell, history, ageing))
+    return PreferenceState(strongest_first(current), strongest_first(ended))
+
+
+def strongest_first(preferences: Iterable[Preference]) -> list[Preference]:
+    return sorted(preferences, key=lambda p: (-p.strength, not p.constraint, p.target, p.evidence))
+
+
+def _spells(observations: list[Observation]) -> Iterator[_Spell]:
+    spell = _Spell()
+    for new in observations:
+        if spell.seen and spell.gives_way_to(new):
+            spell.ended_by = new
+            yield spell
+            spell = _Spell()
+        if not new.withdrawn and (not spell.seen or spell.seen[0].polarity == new.polarity):
+            spell.add(new)
+    if spell.seen:
+        yield spell
+
+
+def _counts(spell: _Spell) -> bool:
+    fleeting = (
+        all(o.source == "behaviour" for o in spell.seen)
+        and sum(o.strength for o in spell.seen) < WEAKEST_BEHAVIOUR
+    )
+    return not fleeting
+
+
+def _preference(spell: _Spell, history: Sequence[Entry], ageing: Ageing) -> Preference:
+    def weight(o: Observation) -> float:
+        return o.strength * (
+            1 if o.constraint or o.source == "corrected" else ageing(history[o.row].event.time)
+        )
+
+    ranked = sorted(
+        spell.seen, key=lambda o: (SOURCE_RANK[o.source], o.constraint, weight(o), o.row), reverse=True
+    )
+    by_event = {o.row: weight(o) for o in reversed(ranked)}
+    best = ranked[0]
+    return Preference(
+        target=best.target,
+        polarity=best.polarity,
+        strength=round(1 - math.prod(1 - weight for weight in by_event.values()), 4),
+        constraint=any(o.constraint for o in ranked),
+        source=best.source,
+        item=next((o.item for o in ranked if o.item), None),
+        since=history[spell.seen[0].row].event.time,
+        until=history[spell.ended_by.row].event.time if spell.ended_by else None,
+        evidence=tuple(dict.fromkeys(history[o.row].event.id for o in ranked)),
+    )

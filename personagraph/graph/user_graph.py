@@ -1,0 +1,97 @@
+"""One user's graph. It never changes, and each part is worked out when it is first needed."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from personagraph.graph import behaviour, clustering
+from personagraph.graph.communities import Level
+from personagraph.graph.entities import EntityIndex, resolve_entities
+from personagraph.graph.grounds import Grounds, find_grounds
+from personagraph.graph.history import Entry
+from personagraph.graph.keywords import KeywordIndex
+from personagraph.graph.links import turn_links, walk_matrix
+from personagraph.graph.observations import Ageing, stated
+from personagraph.graph.preferences import PreferenceState, preference_state
+from personagraph.graph.vectors import VectorIndex
+from personagraph.records import Preference
+
+Paths = Mapping[str, tuple[int, ...]]
+
+
+@dataclass(frozen=True, eq=False)
+class UserGraph:
+    """An event's row, in every array, is its place in `history`.
+
+    `saved_paths` are communities found earlier, which later events join. With none, they are found afresh.
+    """
+
+    history: Sequence[Entry]
+    topic_shares: Callable[[Collection[str]], Mapping[str, float]]
+    half_life_days: float
+    as_of: datetime | None = None
+    saved_paths: Paths | None = None
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        return {entry.event.id: row for row, entry in enumerate(self.history)}
+
+    @cached_property
+    def vectors(self) -> VectorIndex:
+        return VectorIndex(self.history)
+
+    @cached_property
+    def keywords(self) -> KeywordIndex:
+        return KeywordIndex(entry.searchable for entry in self.history)
+
+    @cached_property
+    def entities(self) -> EntityIndex:
+        return resolve_entities(self.history)
+
+    @cached_property
+    def turns(self) -> sparse.csr_array:
+        return turn_links(self.history)
+
+    @cached_property
+    def preference_state(self) -> PreferenceState:
+        latest = self.history[-1].event.time if self.history else None
+        ageing = Ageing(self.as_of or latest, self.half_life_days)
+        scores = behaviour.action_scores(self.history)
+        shares = self.topic_shares(self.entities.keys) if scores else {}
+        tastes = behaviour.topic_tastes(self.history, scores, self.entities, shares, ageing)
+        observations = [*stated(self.history), *behaviour.item_observations(self.history, scores)]
+        return preference_state(self.history, observations, tastes, ageing)
+
+    @property
+    def preferences(self) -> list[Preference]:
+        return self.preference_state.current
+
+    @cached_property
+    def outdated(self) -> dict[int, Preference]:
+        """By row, a preference that the event showed and that has since ended."""
+        return {self.row_of[id]: p for p in reversed(self.preference_state.ended) for id in p.evidence}
+
+    @cached_property
+    def grounds(self) -> Grounds:
+        return find_grounds(self.preferences, self.history, self.row_of, self.vectors)
+
+    @cached_property
+    def walk(self) -> sparse.csr_array:
+        return walk_matrix(self.entities, self.turns)
+
+    @cached_property
+    def paths(self) -> np.ndarray:
+        if self.saved_paths:
+            unplaced = (-1,) * clustering.LEVELS
+            paths = np.array([self.saved_paths.get(entry.event.id, unplaced) for entry in self.history])
+            return clustering.join_nearest(paths, self.vectors.events)
+        entities = self.entities.links.multiply(self.entities.rarity).tocsr()
+        return clustering.cluster(self.vectors.events, entities, self.turns)
+
+    @cached_property
+    def levels(self) -> list[Level]:
+        return [Level(self, depth) for depth in range(clustering.LEVELS)]

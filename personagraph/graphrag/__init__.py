@@ -1,0 +1,8 @@
+"""A plan in; hits, a context or an answer out."""
+
+from personagraph.graphrag.context import build_context
+from personagraph.graphrag.extractive import extractive_answer
+from personagraph.graphrag.generation import generated_answer
+from personagraph.graphrag.retriever import Retrieval, retrieve
+
+__all__ = ["Retrieval", "build_context", "extractive_answer", "generated_answer", "retrieve"]

@@ -1,0 +1,45 @@
+"""How a context reads. Each record takes one line, so no text in it can pose as a heading or a fence."""
+
+from collections.abc import Mapping, Sequence
+
+from personagraph.graph import UserGraph
+from personagraph.graph.profile import describe_change
+from personagraph.records import Community, Preference
+from personagraph.text.prose import one_line
+
+HEADINGS = {
+    "constraints": "Constraints (always respect these):",
+    "preferences": "Preferences:",
+    "communities": "Themes:",
+    "hits": "History:",
+}
+
+
+def attitude(preference: Preference) -> str:
+    if preference.constraint:
+        return "requires" if preference.polarity == "like" else "must avoid"
+    return f"{preference.polarity}s"
+
+
+def preference_line(preference: Preference, number: int | None) -> str:
+    return one_line(f"- {attitude(preference)} {preference.target}" + (f" [{number}]" if number else ""))
+
+
+def community_line(community: Community) -> str:
+    return one_line(f"- {community.summary}")
+
+
+def hit_line(graph: UserGraph, row: int, text: str, number: int) -> str:
+    entry = graph.history[row]
+    date = f"{entry.event.time:%Y-%m-%d}" if entry.event.time else ""
+    return one_line(f"[{number}] {date} {entry.author}: {text} {outdated_note(graph, row)}")
+
+
+def outdated_note(graph: UserGraph, row: int) -> str:
+    return f"(outdated: {describe_change(graph.outdated[row])})" if row in graph.outdated else ""
+
+
+def join_sections(sections: Mapping[str, Sequence[str]]) -> str:
+    return "\n".join(
+        line for name, heading in HEADINGS.items() if sections[name] for line in (heading, *sections[name])
+    )

@@ -1,0 +1,81 @@
+"""Filling a token budget, one record at a time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from personagraph.graph import UserGraph
+from personagraph.graphrag import layout
+from personagraph.records import Community, Preference
+
+
+@dataclass
+class Packer:
+    """Each `add_` method takes a record only if the whole text still fits within `budget` tokens."""
+
+    graph: UserGraph
+    budget: int
+    count_tokens: Callable[[str], int]
+    constraints: list[Preference] = field(default_factory=list)
+    preferences: list[Preference] = field(default_factory=list)
+    communities: list[Community] = field(default_factory=list)
+    excerpts: dict[int, str] = field(default_factory=dict)
+    used: int = 0
+    _undo: list[Callable[[], object]] = field(default_factory=list)
+
+    def add_preference(self, preference: Preference) -> bool:
+        name, kept = (
+            ("constraints", self.constraints) if preference.constraint else ("preferences", self.preferences)
+        )
+        if fits := self._take(layout.preference_line(preference, 99), name, not kept, kept.pop):
+            kept.append(preference)
+        return fits
+
+    def add_community(self, community: Community) -> bool:
+        if fits := self._take(
+            layout.community_line(community), "communities", not self.communities, self.communities.pop
+        ):
+            self.communities.append(community)
+        return fits
+
+    def add_event(self, row: int, excerpt: str) -> bool:
+        if row in self.excerpts:
+            return True
+        line = layout.hit_line(self.graph, row, excerpt, len(self.excerpts) + 1)
+        if fits := self._take(line, "hits", not self.excerpts, self.excerpts.popitem):
+            self.excerpts[row] = excerpt
+        return fits
+
+    def finish(self) -> str:
+        """The text. A tokenizer may count the whole as more than its lines; then the latest records go."""
+        while self.count_tokens(text := self._text()) > self.budget and self._undo:
+            self._undo.pop()()
+        return text
+
+    def _take(self, line: str, section: str, opens_section: bool, undo: Callable[[], object]) -> bool:
+        cost = self.count_tokens(f"{layout.HEADINGS[section]}\n{line}\n" if opens_section else f"{line}\n")
+        if self.used + cost > self.budget:
+            return False
+        self.used += cost
+        self._undo.append(undo)
+        return True
+
+    def _text(self) -> str:
+        numbers = {self.graph.history[row].event.id: n for n, row in enumerate(self.excerpts, start=1)}
+
+        def cited(preference: Preference) -> str:
+            return layout.preference_line(
+                preference, next((numbers[id] for id in preference.evidence if id in numbers), None)
+            )
+
+        hits = [
+            layout.hit_line(self.graph, row, text, n)
+            for n, (row, text) in enumerate(self.excerpts.items(), start=1)
+        ]
+        return layout.join_sections(
+            {
+                "constraints": list(map(cited, self.constraints)),
+                "preferences": list(map(cited, self.preferences)),
+                "communities": list(map(layout.community_line, self.communities)),
+                "hits": hits,
+            }
+        )

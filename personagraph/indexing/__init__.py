@@ -1,0 +1,22 @@
+"""The build: validate, extract, commit and rebuild; and reading a user's graph back."""
+
+from personagraph.indexing.analyser import Analyser
+from personagraph.indexing.documents import add_documents
+from personagraph.indexing.ingest import add_event, ingest
+from personagraph.indexing.loader import GraphLoader
+from personagraph.indexing.progress import ProgressChoice
+from personagraph.indexing.rebuild import rebuild
+from personagraph.indexing.spool import OnError
+from personagraph.indexing.writer import Writer
+
+__all__ = [
+    "Analyser",
+    "GraphLoader",
+    "OnError",
+    "ProgressChoice",
+    "Writer",
+    "add_documents",
+    "add_event",
+    "ingest",
+    "rebuild",
+]

@@ -1,0 +1,83 @@
+"""Importing events: all are validated first, then written in short transactions."""
+
+import json
+from base64 import b32encode
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from datetime import UTC, datetime
+from hashlib import blake2b
+from itertools import groupby
+from secrets import token_bytes
+from typing import Any
+
+from personagraph.indexing.planning import Arrival, plan_arrivals
+from personagraph.indexing.progress import ProgressChoice, show_progress
+from personagraph.indexing.spool import OnError, Spool, scratch_database
+from personagraph.indexing.writer import BATCH_SIZE, Writer
+from personagraph.logs import Row, to_event
+from personagraph.records import Event, IngestReport
+from personagraph.records.stored import PlacedEvent
+
+ID_CHARACTERS = 12
+
+
+def ingest(
+    writer: Writer,
+    rows: Iterable[Row],
+    user: str | None,
+    columns: Mapping[str, str] | None,
+    on_error: OnError,
+    progress: ProgressChoice,
+) -> IngestReport:
+    counts: Counter[str] = Counter()
+    with scratch_database() as database, show_progress(progress) as tell:
+        spool = Spool[Arrival](database)
+        numbered = tell.counting("Checking rows", rows)
+        spool.fill(
+            numbered, lambda row: _spool(spool, row, to_event(row, user, columns), tell.done), on_error
+        )
+        tell.start("Building graphs", len(spool))
+        for batch in spool.batches(BATCH_SIZE):
+            counts += _write(writer, batch)
+            tell.advance(len(batch))
+        return spool.report(counts)
+
+
+def add_event(writer: Writer, cells: Mapping[str, Any]) -> Event:
+    event = to_event(Row("add()", cells))
+    # The clock may not move between two adds, and a made-up id says nothing of their order.
+    arrival = Arrival(
+        replace(event, id=event.id or _as_id(token_bytes(16)), time=event.time or datetime.now(UTC)),
+        not event.id,
+    )
+    _write(writer, [arrival])
+    return arrival.event
+
+
+def _spool(spool: Spool[Arrival], row: Row, event: Event, number: int) -> None:
+    in_sequence = event.time is None or (event.kind == "message" and not event.id)
+    if not event.id:
+        digest = _content_digest(event)
+        event = replace(event, id=_as_id(blake2b(b"%b%d" % (digest, spool.occurrence(digest))).digest()))
+    order = PlacedEvent(event, number if in_sequence else 0).order
+    spool.put(row, event.user, event.id, order, Arrival(event, in_sequence))
+
+
+def _content_digest(event: Event) -> bytes:
+    """Part of the store's format: a change would make a second import add every row again."""
+    content = {
+        f.name: value for f in fields(event) if (value := getattr(event, f.name)) not in (None, "", (), {})
+    }
+    return blake2b(
+        json.dumps(content, sort_keys=True, default=datetime.isoformat).encode(), digest_size=16
+    ).digest()
+
+
+def _as_id(digest: bytes) -> str:
+    return b32encode(digest)[:ID_CHARACTERS].decode().lower()
+
+
+def _write(writer: Writer, arrivals: Sequence[Arrival]) -> Counter[str]:
+    by_user = [(user, list(own)) for user, own in groupby(arrivals, lambda arrival: arrival.event.user)]
+    return writer.write(lambda: [plan_arrivals(writer.store, user, own) for user, own in by_user])

@@ -1,0 +1,73 @@
+"""Analysing planned events and committing them, in step with other writers."""
+
+import warnings
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from personagraph.indexing.analyser import Analyser
+from personagraph.indexing.planning import Job, Plan
+from personagraph.records import Document, PersonaGraphError, Turn
+from personagraph.records.stored import Analysis, StoredDocument, StoredEvent
+from personagraph.stores import Change, Store
+
+# A batch is one transaction, and the most work that an interruption can waste.
+BATCH_SIZE = 256
+
+
+@dataclass(frozen=True)
+class Writer:
+    store: Store
+    analyser: Analyser
+
+    def check_embedder(self) -> None:
+        theirs, ours = self.store.identity(), self.analyser.identity.embedder
+        if theirs and theirs.embedder != ours:
+            raise PersonaGraphError(
+                f"{self.store.name} was built with the embedder {theirs.embedder!r}, not {ours!r}. "
+                f"Open it with embedder={theirs.embedder!r} (--embedder), or rebuild it for the other with "
+                f"rebuild=True (personagraph rebuild --embedder {ours})."
+            )
+
+    def write(self, plan: Callable[[], Sequence[Plan]]) -> Counter[str]:
+        """Models run outside the transaction. If another writer gets in first, only planning repeats."""
+        done: dict[Turn, Analysis] = {}
+        while True:
+            self.check_embedder()
+            plans = plan()
+            if busy := [p for p in plans if p.jobs]:
+                turns = [job.turn for p in busy for job in p.jobs if job.turn not in done]
+                done |= zip(turns, self.analyser.analyse(turns), strict=True)
+                self._claim()
+                changes = [
+                    Change(p.user, p.based_on, [_stored(job, done[job.turn]) for job in p.jobs]) for p in busy
+                ]
+                if not self.store.commit(changes):
+                    continue
+            return sum((p.counts for p in plans), Counter())
+
+    def write_documents(self, documents: Sequence[Document]) -> None:
+        if documents:
+            analyses = self.analyser.analyse_documents(documents)
+            self._claim()
+            self.store.put_documents(list(map(StoredDocument, documents, analyses)))
+
+    def _claim(self) -> None:
+        """A store takes its identity from the first write, once the models have shown that they work."""
+        self.check_embedder()
+        theirs, ours = self.store.identity(), self.analyser.identity
+        if not theirs:
+            self.store.set_identity(ours)
+        elif theirs.extractor != ours.extractor:
+            warnings.warn(
+                f"{self.store.name} was built with the extractor {theirs.extractor!r}, and new events are "
+                f"read with {ours.extractor!r}. Call rebuild() to read them all alike.",
+                stacklevel=2,
+            )
+
+
+def _stored(job: Job, analysis: Analysis) -> StoredEvent:
+    previous = job.turn.previous
+    return StoredEvent(
+        job.turn.event, job.position, previous=previous.id if previous else None, analysis=analysis
+    )

@@ -1,0 +1,24 @@
+"""What every reader yields."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from personagraph.records import PersonaGraphError
+
+
+class Row(NamedTuple):
+    """One record as it was read, or the `fault` that kept it from being read. `where` locates it."""
+
+    where: str
+    cells: Mapping[str, Any]
+    fault: str | None = None
+
+
+class BadRowError(PersonaGraphError):
+    """One row is at fault; the rows around it may be fine."""
+
+    def __init__(self, row: Row, cause: str, field: str | None = None) -> None:
+        super().__init__(f"{row.where}, field {field!r}: {cause}" if field else f"{row.where}: {cause}")
+
+    def __reduce__(self) -> tuple[type[PersonaGraphError], tuple[object, ...]]:
+        return PersonaGraphError, self.args

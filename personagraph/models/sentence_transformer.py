@@ -1,0 +1,41 @@
+"""Any sentence-transformers model, through the extra of that name."""
+
+import os
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from personagraph.models.lazy import Lazy, announce
+from personagraph.records import PersonaGraphError
+from personagraph.records.errors import missing_extra
+from personagraph.records.stored import Vectors
+
+
+class SentenceTransformerEmbedder:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._model = Lazy(self._load)
+        self._lock = threading.Lock()
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        with self._lock:  # encoding reconfigures the shared tokenizer
+            vectors: Vectors = self._model.get().encode(list(texts), show_progress_bar=False)
+        return vectors
+
+    def _load(self) -> Any:
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        try:
+            from sentence_transformers import SentenceTransformer
+        except ImportError as error:
+            raise missing_extra(f"The embedder {self.name!r}", "sentence-transformers") from error
+        with suppress(OSError, ValueError):
+            return SentenceTransformer(self.name, local_files_only=True)
+        announce(f"the embedder {self.name} from Hugging Face")
+        try:
+            return SentenceTransformer(self.name)
+        except Exception as error:
+            raise PersonaGraphError(
+                f"Could not load the embedder {self.name!r} ({type(error).__name__}). "
+                "Check its name or path, and the network."
+            ) from error

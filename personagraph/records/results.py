@@ -1,0 +1,92 @@
+"""What calls give back."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, TypedDict
+
+from personagraph.records.collection import Records
+from personagraph.records.knowledge import Community, Preference
+
+
+class Message(TypedDict):
+    """A chat message in the OpenAI style."""
+
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """One search result. `why` says in words what found it."""
+
+    source: Literal["event", "document"]
+    id: str
+    text: str
+    time: datetime | None
+    score: float
+    why: str
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What a model needs to answer one question. The collections list exactly what `text` holds.
+
+    `[n]` in the text is `hits[n - 1]`.
+    """
+
+    text: str
+    messages: list[Message] = field(repr=False)
+    constraints: Records[Preference] = field(repr=False)
+    preferences: Records[Preference] = field(repr=False)
+    communities: Records[Community] = field(repr=False)
+    hits: Records[Hit] = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """The LLM calls made, and the tokens that the endpoint counted."""
+
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    """An LLM's reply. It is `truncated` if a token limit ended it."""
+
+    text: str
+    usage: Usage = Usage(calls=1)
+    truncated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """`[n]` in the text is `citations[n - 1]`."""
+
+    text: str
+    citations: Records[Hit] = field(repr=False)
+    context: Context = field(repr=False)
+    usage: Usage = Usage()
+    warnings: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, slots=True)
+class IngestReport:
+    """Every row of an import is in one of the four counts. `problems` says why rows were skipped."""
+
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    skipped: int = 0
+    problems: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        counts = f"{self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged"
+        return "\n".join([f"{counts}, {self.skipped:,} skipped", *self.problems])

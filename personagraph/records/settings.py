@@ -1,0 +1,27 @@
+"""The few choices that depend on the caller's machine or model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from personagraph.records.errors import PersonaGraphError
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    count_tokens: Callable[[str], int] | None = None
+    """Your LLM's token counter. Without one, a cautious estimate keeps a context within its budget."""
+
+    half_life_days: float = 365.0
+    """The age at which the evidence for a preference counts half."""
+
+    cache_bytes: int = 512 * 2**20
+    """Roughly the most memory that users' graphs take together. The latest one is kept whatever its size."""
+
+    llm_timeout: float = 60.0
+    """Seconds to wait for each attempt at an LLM reply."""
+
+    def __post_init__(self) -> None:
+        for name in ("half_life_days", "cache_bytes", "llm_timeout"):
+            value = getattr(self, name)
+            if not (isinstance(value, int | float) and value > 0):
+                raise PersonaGraphError(f"The setting {name} must be a number above 0, not {value!r}.")

@@ -1,0 +1,69 @@
+"""What a store must do. tests/stores/contract.py holds every implementation to it."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, Protocol
+
+from personagraph.records.stored import Identity, Partition, StoredDocument, StoredEvent, Version
+
+
+class Change(NamedTuple):
+    """Events to add or replace for one user, worked out from that user's events at `based_on`."""
+
+    user: str
+    based_on: Version
+    events: Sequence[StoredEvent]
+
+
+class Store(Protocol):
+    """Keeps and returns typed records; it never ranks, and never calls a model.
+
+    Each call is one short transaction and is safe from any thread. Records name their links by id (the turn
+    before, the item, the mentions, the community), so a graph database can hold them as relationships.
+    """
+
+    @property
+    def name(self) -> str:
+        """The store's location, for messages. It holds no credentials."""
+
+    def identity(self) -> Identity | None:
+        """The models that the store is built with, or None before its first write."""
+
+    def set_identity(self, identity: Identity) -> None:
+        """Record the models. This changes every user's version."""
+
+    def users(self) -> list[str]:
+        """The users who have events, sorted."""
+
+    def version(self, user: str) -> Version: ...
+
+    def events(self, user: str, ids: Collection[str] | None = None) -> list[StoredEvent]:
+        """The user's events, or those of `ids` that exist, sorted by `order`."""
+
+    def turns(self, user: str, session: str | None, first: str, last: str) -> list[StoredEvent]:
+        """The session's messages with an `order` from `first` to `last`, and the nearest on each side."""
+
+    def last_position(self, user: str) -> int:
+        """The highest `position` that the user's events have had, or 0."""
+
+    def commit(self, changes: Sequence[Change]) -> bool:
+        """Write all the changes. If a user's events are no longer `based_on`, write none and return False."""
+
+    def document_ids(self) -> list[str]:
+        """Every document's id, sorted."""
+
+    def documents(self, ids: Collection[str]) -> dict[str, StoredDocument]:
+        """Those of `ids` that exist."""
+
+    def put_documents(self, documents: Sequence[StoredDocument]) -> None:
+        """Add or replace documents. This changes every user's version."""
+
+    def topic_shares(self, keys: Collection[str]) -> dict[str, float]:
+        """For each `phrase_key` among the documents' topics, the share of documents that have it."""
+
+    def partition(self, user: str) -> Partition | None:
+        """The user's communities as last saved."""
+
+    def save_partition(self, user: str, partition: Partition) -> None:
+        """Save the communities, unless the user's version has moved on from the partition's."""
+
+    def close(self) -> None: ...

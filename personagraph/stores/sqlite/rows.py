@@ -1,0 +1,72 @@
+"""Records to rows and back."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from personagraph.records import Document, Event, Extraction
+from personagraph.records.stored import Analysis, Identity, Partition, Span, StoredDocument, StoredEvent
+
+VECTOR_TYPE = "<f2"
+
+
+@dataclass(frozen=True, slots=True)
+class _Findings:
+    """An analysis without its vectors."""
+
+    extraction: Extraction
+    passages: tuple[Span, ...]
+    made_by: Identity
+
+
+_EVENT = TypeAdapter(Event)
+_DOCUMENT = TypeAdapter(Document)
+_FINDINGS = TypeAdapter(_Findings)
+_PARTITION = TypeAdapter(Partition)
+
+
+def event_row(stored: StoredEvent) -> tuple[Any, ...]:
+    event = stored.event
+    keys = (event.user, event.id, event.kind, event.session, stored.order)
+    return *keys, stored.position, stored.previous, _json(_EVENT, event), *_analysis_cells(stored.analysis)
+
+
+def read_event(
+    position: int, previous: str | None, record: str, findings: str, vectors: bytes
+) -> StoredEvent:
+    analysis = _read_analysis(findings, vectors)
+    return StoredEvent(_EVENT.validate_json(record), position, previous=previous, analysis=analysis)
+
+
+def document_row(stored: StoredDocument) -> tuple[Any, ...]:
+    return stored.document.id, _json(_DOCUMENT, stored.document), *_analysis_cells(stored.analysis)
+
+
+def read_document(record: str, findings: str, vectors: bytes) -> StoredDocument:
+    return StoredDocument(_DOCUMENT.validate_json(record), _read_analysis(findings, vectors))
+
+
+def partition_cell(partition: Partition) -> str:
+    return _json(_PARTITION, partition)
+
+
+def read_partition(record: str) -> Partition:
+    return _PARTITION.validate_json(record)
+
+
+def _json(adapter: TypeAdapter[Any], record: object) -> str:
+    return adapter.dump_json(record, exclude_defaults=True).decode()
+
+
+def _analysis_cells(analysis: Analysis) -> tuple[str, bytes]:
+    findings = _Findings(analysis.extraction, analysis.passages, analysis.made_by)
+    return _json(_FINDINGS, findings), analysis.vectors.astype(VECTOR_TYPE).tobytes()
+
+
+def _read_analysis(record: str, blob: bytes) -> Analysis:
+    findings = _FINDINGS.validate_json(record)
+    shape = (len(findings.passages), -1 if blob else 0)
+    vectors = np.frombuffer(blob, VECTOR_TYPE).reshape(shape)
+    return Analysis(findings.extraction, findings.passages, vectors, findings.made_by)

@@ -1,0 +1,49 @@
+-- One row. `clock` rises with every write; a version is the clock at the write that made it.
+CREATE TABLE store (
+    clock INTEGER NOT NULL,
+    shared_version INTEGER NOT NULL,
+    embedder TEXT,
+    extractor TEXT
+);
+INSERT INTO store VALUES (0, 0, NULL, NULL);
+
+CREATE TABLE users (
+    id TEXT PRIMARY KEY,
+    version INTEGER NOT NULL,
+    last_position INTEGER NOT NULL
+);
+
+-- `record` and `analysis` are JSON. `vectors` holds little-endian float16, one row a passage.
+CREATE TABLE events (
+    user TEXT NOT NULL,
+    id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    session TEXT,
+    sort_key TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    previous TEXT,
+    record TEXT NOT NULL,
+    analysis TEXT NOT NULL,
+    vectors BLOB NOT NULL,
+    PRIMARY KEY (user, id)
+);
+CREATE INDEX turns ON events (user, session, sort_key) WHERE kind = 'message';
+
+CREATE TABLE documents (
+    id TEXT PRIMARY KEY,
+    record TEXT NOT NULL,
+    analysis TEXT NOT NULL,
+    vectors BLOB NOT NULL
+);
+
+CREATE TABLE topics (
+    topic TEXT NOT NULL,
+    document TEXT NOT NULL,
+    PRIMARY KEY (topic, document)
+) WITHOUT ROWID;
+CREATE INDEX topics_by_document ON topics (document);
+
+CREATE TABLE partitions (
+    user TEXT PRIMARY KEY,
+    record TEXT NOT NULL
+);

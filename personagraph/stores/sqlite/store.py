@@ -1,0 +1,131 @@
+"""The Store protocol on SQLite."""
+
+from collections.abc import Collection, Iterable, Sequence
+from sqlite3 import Connection
+from typing import Any
+
+from personagraph.records.stored import Identity, Partition, StoredDocument, StoredEvent, Version
+from personagraph.stores.protocol import Change
+from personagraph.stores.sqlite import rows
+from personagraph.stores.sqlite.database import Database
+from personagraph.text.phrases import phrase_key
+
+_EVENTS = "SELECT position, previous, record, analysis, vectors FROM events WHERE user = ?"
+_TURNS = f"{_EVENTS} AND kind = 'message' AND session IS ?"
+
+
+class SQLiteStore:
+    def __init__(self, location: str) -> None:
+        self.name = location
+        self._database = Database(location)
+
+    def identity(self) -> Identity | None:
+        found = self._select("SELECT embedder, extractor FROM store WHERE embedder IS NOT NULL")
+        return Identity(*found[0]) if found else None
+
+    def set_identity(self, identity: Identity) -> None:
+        with self._database.writing() as db:
+            db.execute(
+                "UPDATE store SET embedder = ?, extractor = ?, shared_version = ?", (*identity, _tick(db))
+            )
+
+    def users(self) -> list[str]:
+        return [user for (user,) in self._select("SELECT id FROM users ORDER BY id")]
+
+    def version(self, user: str) -> Version:
+        with self._database.reading() as db:
+            return _version(db, user)
+
+    def events(self, user: str, ids: Collection[str] | None = None) -> list[StoredEvent]:
+        with self._database.reading() as db:
+            if ids is None:
+                return _in_order(db.execute(_EVENTS, (user,)))
+            return _in_order(
+                row for id in set(ids) for row in db.execute(f"{_EVENTS} AND id = ?", (user, id))
+            )
+
+    def turns(self, user: str, session: str | None, first: str, last: str) -> list[StoredEvent]:
+        with self._database.reading() as db:
+            before = db.execute(
+                f"{_TURNS} AND sort_key < ? ORDER BY sort_key DESC LIMIT 1", (user, session, first)
+            )
+            within = db.execute(f"{_TURNS} AND sort_key BETWEEN ? AND ?", (user, session, first, last))
+            after = db.execute(f"{_TURNS} AND sort_key > ? ORDER BY sort_key LIMIT 1", (user, session, last))
+            return _in_order([*before, *within, *after])
+
+    def last_position(self, user: str) -> int:
+        return max(
+            (n for (n,) in self._select("SELECT last_position FROM users WHERE id = ?", user)), default=0
+        )
+
+    def commit(self, changes: Sequence[Change]) -> bool:
+        with self._database.writing() as db:
+            if any(_version(db, change.user).user != change.based_on.user for change in changes):
+                return False
+            version = _tick(db)
+            for user, _, events in (change for change in changes if change.events):
+                db.execute(
+                    "INSERT INTO users VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET "
+                    "version = excluded.version, last_position = max(last_position, excluded.last_position)",
+                    (user, version, max(event.position for event in events)),
+                )
+                db.executemany(
+                    "REPLACE INTO events VALUES (?,?,?,?,?,?,?,?,?,?)", map(rows.event_row, events)
+                )
+            return True
+
+    def document_ids(self) -> list[str]:
+        return [id for (id,) in self._select("SELECT id FROM documents ORDER BY id")]
+
+    def documents(self, ids: Collection[str]) -> dict[str, StoredDocument]:
+        query = "SELECT record, analysis, vectors FROM documents WHERE id = ?"
+        with self._database.reading() as db:
+            return {id: rows.read_document(*row) for id in ids for row in db.execute(query, (id,))}
+
+    def put_documents(self, documents: Sequence[StoredDocument]) -> None:
+        with self._database.writing() as db:
+            db.executemany("REPLACE INTO documents VALUES (?, ?, ?, ?)", map(rows.document_row, documents))
+            for stored in documents:
+                id = stored.document.id
+                db.execute("DELETE FROM topics WHERE document = ?", (id,))
+                db.executemany(
+                    "REPLACE INTO topics VALUES (?, ?)", ((phrase_key(t), id) for t in stored.topics)
+                )
+            db.execute("UPDATE store SET shared_version = ?", (_tick(db),))
+
+    def topic_shares(self, keys: Collection[str]) -> dict[str, float]:
+        with self._database.reading() as db:
+            (total,) = db.execute("SELECT count(*) FROM documents").fetchone()
+            query = "SELECT count(*) FROM topics WHERE topic = ?"
+            return {key: count / total for key in keys for (count,) in db.execute(query, (key,)) if count}
+
+    def partition(self, user: str) -> Partition | None:
+        with self._database.reading() as db:
+            found = db.execute("SELECT record FROM partitions WHERE user = ?", (user,)).fetchone()
+            return rows.read_partition(*found) if found else None
+
+    def save_partition(self, user: str, partition: Partition) -> None:
+        with self._database.writing() as db:
+            if _version(db, user) == partition.version:
+                db.execute("REPLACE INTO partitions VALUES (?, ?)", (user, rows.partition_cell(partition)))
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _select(self, query: str, *parameters: object) -> list[Any]:
+        with self._database.reading() as db:
+            return db.execute(query, parameters).fetchall()
+
+
+def _tick(db: Connection) -> int:
+    db.execute("UPDATE store SET clock = clock + 1")
+    return int(db.execute("SELECT clock FROM store").fetchone()[0])
+
+
+def _version(db: Connection, user: str) -> Version:
+    query = "SELECT coalesce((SELECT version FROM users WHERE id = ?), 0), shared_version FROM store"
+    return Version(*db.execute(query, (user,)).fetchone())
+
+
+def _in_order(found: Iterable[Any]) -> list[StoredEvent]:
+    return sorted((rows.read_event(*row) for row in found), key=lambda stored: stored.order)
