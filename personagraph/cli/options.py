@@ -1,5 +1,6 @@
 """The options that several commands take, and opening what they name."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,8 +39,10 @@ def open_existing(store: str, **options: Any) -> "personagraph.PersonaGraph":
 @contextmanager
 def open_user(store: str, user: str | None, **options: Any) -> Iterator["personagraph.User"]:
     with open_existing(store, **options) as graph:
+        users = graph.users()
+        if user is not None and user not in users:
+            warnings.warn(f"{store} has no user {user!r}. personagraph users lists them.", stacklevel=1)
         if user is None:
-            users = graph.users()
             if len(users) != 1:
                 raise PersonaGraphError(
                     f"{store} has {len(users):,} users. Pick one with --user; personagraph users lists them."

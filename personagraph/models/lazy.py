@@ -1,6 +1,5 @@
 """Loading a model once, when it is first needed."""
 
-import sys
 import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -21,7 +20,3 @@ class Lazy(Generic[T]):
             if self._value is None:
                 self._value = self._load()
             return self._value
-
-
-def announce(fetching: str) -> None:
-    print(f"personagraph: fetching {fetching}", file=sys.stderr, flush=True)

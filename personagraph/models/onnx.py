@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from personagraph.models.lazy import Lazy, announce
+from personagraph.models.fetching import announce, quiet_hub
+from personagraph.models.lazy import Lazy
 from personagraph.records import PersonaGraphError
 from personagraph.records.stored import Vectors
 
@@ -41,7 +42,7 @@ def _cores() -> int:
 
 def _model_file(repository: str, filename: str) -> str:
     """The file from Hugging Face's cache. The network is touched only if it is not there."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    quiet_hub()
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     if isinstance(cached := try_to_load_from_cache(repository, filename), str):

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_path
 
-from personagraph.models.lazy import announce
+from personagraph.models.fetching import announce
 from personagraph.records import PersonaGraphError
 
 CONDA_CLIENTS = ("micromamba", "mamba", "conda")

@@ -1,12 +1,12 @@
 """Any sentence-transformers model, through the extra of that name."""
 
-import os
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from personagraph.models.lazy import Lazy, announce
+from personagraph.models.fetching import announce, quiet_hub
+from personagraph.models.lazy import Lazy
 from personagraph.records import PersonaGraphError
 from personagraph.records.errors import missing_extra
 from personagraph.records.stored import Vectors
@@ -24,7 +24,7 @@ class SentenceTransformerEmbedder:
         return vectors
 
     def _load(self) -> Any:
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        quiet_hub()
         try:
             from sentence_transformers import SentenceTransformer
         except ImportError as error:

@@ -2,8 +2,8 @@
 
 import regex
 
-# Tokenizers keep a common word whole, and split long words, numbers and all that is not ASCII.
-_PIECE = regex.compile(r"[A-Z]?[a-z]{1,7}|[A-Z]{1,2}|\S|\n")
+# Tokenizers keep a common word whole, and split long words, numbers, codes and all that is not ASCII.
+_PIECE = regex.compile(r"\w(?=\w{0,7}\d)|(?<=\d\w{0,7})\w|[A-Z]?[a-z]{1,7}|[A-Z]{1,2}|\S|\n")
 
 
 def estimate_tokens(text: str) -> int:

@@ -1,0 +1,91 @@
+import json
+
+import pytest
+
+from personagraph.cli import main
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "200")
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as exit:
+            main(list(map(str, arguments)))
+        return exit.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_the_demo_shows_two_profiles_and_two_cited_answers(run):
+    code, out, _ = run("demo")
+    assert code == 0
+    assert all(
+        part in out for part in ("made up", "Profile of ana", "Profile of ben", "peanuts [", "lactose [")
+    )
+    assert out.count("Sources:") == 2
+
+
+def test_a_log_goes_from_file_to_answer(run, tmp_path):
+    (tmp_path / "log.csv").write_text("who,text,item,value\nana,I love jazz.,,\nana,,k1,5\n")
+    (tmp_path / "items.jsonl").write_text('{"id": "k1", "title": "Blue Notes"}')
+    assert run("ingest", "log.csv", "--column", "user=who")[:2] == (
+        0,
+        "2 added, 0 updated, 0 unchanged, 0 skipped\n",
+    )
+    assert json.loads(run("add-documents", "items.jsonl", "--json")[1])["added"] == 1
+    assert run("rebuild")[0] == 0
+    assert "I love jazz." in run("ask", "What music do I like?")[1]
+    assert "Blue Notes" in run("preferences")[1]
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        (["ask", "What is my dog called?"], "Biscuit"),
+        (["search", "dog", "-k", "3"], "Biscuit"),
+        (["context", "dinner"], "must avoid peanuts"),
+        (["profile"], "vegetarian"),
+        (["preferences", "--as-of", "2025-01-07"], "sushi"),
+        (["communities"], "hiking"),
+        (["events"], "ana-61"),
+    ],
+)
+def test_queries_print_for_people_and_for_scripts(run, sample_store, command, shown):
+    arguments = [*command, "--store", sample_store, "--user", "ana"]
+    assert shown in run(*arguments)[1]
+    assert shown in json.dumps(json.loads(run(*arguments, "--json")[1]))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["ingest", "gone.csv"], "gone.csv: no such file"),
+        (["ingest", "bad.csv"], "bad.csv, line 2, field 'time'"),
+        (["ingest", "bad.csv", "--column", "user"], "FIELD=COLUMN"),
+        (["search", "tea"], "users.db: no such store"),
+        (["users", "--store", "bad.csv"], "bad.csv: not a personagraph store"),
+    ],
+)
+def test_bad_input_prints_one_message_and_writes_nothing(run, tmp_path, arguments, cause):
+    (tmp_path / "bad.csv").write_text("user,text,time\nana,hi,soon\n")
+    code, out, err = run(*arguments)
+    assert (code, out, err.count("\n")) == (1, "", 1)
+    assert cause in err
+    assert run("users")[1].strip() == ""
+
+
+def test_a_store_of_many_users_needs_one_picked(run, sample_store):
+    assert "--user" in run("profile", "--store", sample_store)[2]
+    assert "has no user 'anna'" in run("profile", "--store", sample_store, "--user", "anna")[2]
+    assert run("users", "--store", sample_store)[1].startswith("ana\nben\n")
+
+
+def test_text_is_neither_markup_nor_control_codes(run, tmp_path):
+    (tmp_path / "log.jsonl").write_text(json.dumps({"user": "a", "text": "[/bold] tea \x1b[2J"}))
+    run("ingest", "log.jsonl")
+    for command in (["events"], ["ask", "tea"]):
+        out = run(*command)[1]
+        assert "[/bold] tea" in out
+        assert "\x1b" not in out

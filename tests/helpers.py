@@ -1,0 +1,93 @@
+"""Made-up histories, and stand-ins for models."""
+
+import zlib
+from datetime import UTC, datetime, timedelta
+from itertools import islice, product
+
+import numpy as np
+
+START = datetime(2024, 1, 1, tzinfo=UTC)
+
+
+def day(number):
+    return START + timedelta(days=number)
+
+
+def messages(*turns, user="ana"):
+    """Events m0, m1, ... a day apart. A turn is a text, or a dict of fields."""
+    fields = ({"text": turn} if isinstance(turn, str) else turn for turn in turns)
+    return [{"user": user, "id": f"m{n}", "time": day(n), **own} for n, own in enumerate(fields)]
+
+
+def assistant(text):
+    return {"text": text, "role": "assistant"}
+
+
+def office_talk(count):
+    """Distinct messages about software, each in a session of its own."""
+    actions = [
+        "Refactored",
+        "Reviewed",
+        "Deployed",
+        "Debugged",
+        "Documented",
+        "Profiled",
+        "Tested",
+        "Rolled back",
+    ]
+    parts = [
+        "login service",
+        "billing API",
+        "search index",
+        "build pipeline",
+        "database schema",
+        "cache layer",
+        "mobile client",
+        "message queue",
+    ]
+    endings = [
+        "this morning",
+        "before the release",
+        "on the staging server",
+        "after the outage",
+        "for the audit",
+        "with the new compiler",
+        "in the main branch",
+        "during the sprint",
+    ]
+    texts = (f"{a} the {p} {e}." for e, a, p in product(endings, actions, parts))
+    return [{"text": text, "session": f"work{n}"} for n, text in enumerate(islice(texts, count))]
+
+
+def tastes(preferences):
+    return {(p.polarity, p.target) for p in preferences}
+
+
+def ids(records):
+    return [record.id for record in records]
+
+
+def snapshot(user, query="What do I like to eat?"):
+    """Everything that a user's graph shows."""
+    return (
+        user.events(),
+        user.entities(),
+        user.preferences(history=True),
+        user.communities(),
+        user.profile(),
+        user.search(query),
+    )
+
+
+class WordEmbedder:
+    """Counts hashed words, and remembers what it was given."""
+
+    name = "hashed-words"
+
+    def __init__(self):
+        self.seen = []
+
+    def embed(self, texts):
+        self.seen += texts
+        words = ([zlib.crc32(word.encode()) % 32 for word in text.lower().split()] for text in texts)
+        return [np.bincount(hashes, minlength=32) for hashes in words]

@@ -1,0 +1,34 @@
+import inspect
+import re
+from pathlib import Path
+
+import pytest
+
+import personagraph
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_the_examples_run_and_print(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(examples(page)), {})
+    assert capsys.readouterr().out.strip()
+
+
+def test_links_lead_to_files():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
+    assert links
+    assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_api_page_names_all_that_is_public():
+    classes = (personagraph.PersonaGraph, personagraph.User)
+    methods = [name for cls in classes for name, _ in inspect.getmembers(cls) if not name.startswith("_")]
+    text = (ROOT / "docs/api.md").read_text()
+    assert [name for name in (*personagraph.__all__, *methods) if not re.search(rf"[`.]{name}\b", text)] == []

@@ -1,0 +1,199 @@
+"""What every store must do. A store's tests inherit this class and supply `location`."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from personagraph.records import Document, Event, Extraction, Mention, PersonaGraphError, Signal
+from personagraph.records.stored import Analysis, Identity, Partition, StoredDocument, StoredEvent
+from personagraph.stores import Change, open_store
+from tests.helpers import day
+
+IDENTITY = Identity("an-embedder", "an-extractor")
+ANALYSIS = Analysis(
+    Extraction((Mention("Porto", "place"),), (Signal("tea", "like", "I like tea.", 0.7, constraint=True),)),
+    ((0, 5), (6, 11)),
+    np.array([[0.5, -0.25, 1], [0, 1, 0.125]], np.float16),
+    IDENTITY,
+)
+
+
+def stored(id, at=0, user="ana", position=0, previous=None, **fields):
+    event = Event(user=user, id=id, time=None if at is None else day(at), **{"text": "hello", **fields})
+    return StoredEvent(event, position, previous=previous, analysis=ANALYSIS)
+
+
+def put(store, *events):
+    user = events[0].event.user
+    return store.commit([Change(user, store.version(user), events)])
+
+
+def ids(events):
+    return [event.event.id for event in events]
+
+
+class StoreContract:
+    @pytest.fixture
+    def store(self, location):
+        store = open_store(location)
+        yield store
+        store.close()
+
+    @pytest.fixture
+    def second(self, store, location):
+        second = open_store(location)
+        yield second
+        second.close()
+
+    def test_starts_empty(self, store):
+        assert (store.identity(), store.users(), store.events("ana"), store.document_ids()) == (
+            None,
+            [],
+            [],
+            [],
+        )
+        assert (store.partition("ana"), store.last_position("ana"), store.topic_shares(["tea"])) == (
+            None,
+            0,
+            {},
+        )
+
+    def test_returns_every_field_of_an_event(self, store):
+        fields = {
+            "title": "T",
+            "item": "i",
+            "kind": "rating",
+            "role": "other",
+            "speaker": "Bo",
+            "session": "s",
+        }
+        event = stored(
+            "a",
+            1.25,
+            position=3,
+            previous="z",
+            value=4.5,
+            scale=(1.0, 5.0),
+            label="l",
+            tags=("x", "y"),
+            metadata={"n": [1, {"k": None}]},
+            **fields,
+        )
+        put(store, event)
+        (back,) = store.events("ana")
+        assert (back.event, back.position, back.previous) == (event.event, 3, "z")
+        analysis = back.analysis
+        assert (analysis.extraction, analysis.passages, analysis.made_by) == (
+            ANALYSIS.extraction,
+            ANALYSIS.passages,
+            IDENTITY,
+        )
+        assert np.array_equal(analysis.vectors, ANALYSIS.vectors)
+
+    @pytest.mark.parametrize(
+        "text", ["'; DROP TABLE events; --", '"}) DETACH DELETE n //', "a\0b", "寿司 🍣"]
+    )
+    def test_text_stays_text(self, store, text):
+        put(store, stored(text, user=text, text=text, session=text))
+        assert store.users() == [text]
+        assert [s.event.text for s in store.events(text, [text])] == [text]
+
+    def test_orders_by_time_then_position_then_id(self, store):
+        put(
+            store,
+            stored("late", 2),
+            stored("e10", 1),
+            stored("e9", 1),
+            stored("a", None, position=2),
+            stored("b", None, position=1),
+        )
+        assert ids(store.events("ana")) == ["b", "a", "e9", "e10", "late"]
+        assert store.last_position("ana") == 2
+
+    def test_replaces_by_id_within_one_user(self, store):
+        put(store, stored("a", text="old"))
+        put(store, stored("a", user="ben", text="his"))
+        put(store, stored("a", text="new"))
+        assert [s.event.text for user in store.users() for s in store.events(user)] == ["new", "his"]
+
+    def test_looks_up_events_by_id(self, store):
+        put(store, stored("a"), stored("b"), stored("c"))
+        assert ids(store.events("ana", ["c", "a", "a", "missing"])) == ["a", "c"]
+        assert store.events("ana", []) == []
+
+    @pytest.mark.parametrize("session", ["s", None])
+    def test_gives_a_range_of_turns_with_one_more_on_each_side(self, store, session):
+        turns = [stored(f"t{n}", n, session=session) for n in range(7)]
+        put(
+            store,
+            *turns,
+            stored("elsewhere", 3, session="other"),
+            stored("click", 3, session=session, kind="click"),
+        )
+        assert ids(store.turns("ana", session, turns[2].order, turns[3].order)) == ["t1", "t2", "t3", "t4"]
+        assert ids(store.turns("ana", session, turns[0].order, turns[0].order)) == ["t0", "t1"]
+
+    def test_a_write_changes_the_version_of_its_user_alone(self, store):
+        before = store.version("ana"), store.version("ben")
+        put(store, stored("a"))
+        assert store.version("ana") != before[0]
+        assert store.version("ben") == before[1]
+
+    def test_a_stale_change_writes_nothing_for_anyone(self, store):
+        stale = store.version("ana")
+        put(store, stored("a"))
+        assert not store.commit(
+            [
+                Change("ben", store.version("ben"), [stored("b", user="ben")]),
+                Change("ana", stale, [stored("c")]),
+            ]
+        )
+        assert (store.users(), ids(store.events("ana"))) == (["ana"], ["a"])
+
+    def test_shared_writes_change_every_version(self, store):
+        versions = [store.version("ana")]
+        store.set_identity(IDENTITY)
+        versions.append(store.version("ana"))
+        store.put_documents([StoredDocument(Document(id="d", title="T"), ANALYSIS)])
+        assert len({*versions, store.version("ana")}) == 3
+
+    def test_keeps_documents_and_counts_their_topics(self, store):
+        first = Document(id="d1", title="T", text="X", tags=("Dramas", "Old"), metadata={"year": 1999})
+        store.put_documents(
+            [StoredDocument(first, ANALYSIS), StoredDocument(Document(id="d2", tags=("drama",)), ANALYSIS)]
+        )
+        assert store.documents(["d1", "missing"])["d1"].document == first
+        assert store.topic_shares(["drama", "old", "porto", "none"]) == {"drama": 1, "old": 0.5, "porto": 1}
+        store.put_documents([StoredDocument(replace(first, tags=()), ANALYSIS)])
+        assert store.document_ids() == ["d1", "d2"]
+        assert store.topic_shares(["drama", "old"]) == {"drama": 0.5}
+
+    def test_saves_only_a_partition_that_is_up_to_date(self, store):
+        put(store, stored("a"))
+        partition = Partition(store.version("ana"), {"a": (0, 1)})
+        store.save_partition("ana", partition)
+        put(store, stored("b"))
+        store.save_partition("ana", replace(partition, paths={"a": (5, 5)}))
+        assert store.partition("ana") == partition
+
+    def test_another_handle_sees_each_write(self, store, second):
+        store.set_identity(IDENTITY)
+        put(store, stored("a"))
+        assert (second.identity(), ids(second.events("ana"))) == (IDENTITY, ["a"])
+        assert second.version("ana") == store.version("ana")
+
+    def test_concurrent_writes_all_land(self, store, second):
+        def write(number):
+            while not put((store, second)[number % 2], stored(f"e{number}")):
+                pass
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(write, range(40)))
+        assert ids(store.events("ana")) == [f"e{number}" for number in range(40)]
+
+    def test_a_closed_store_says_so(self, store):
+        store.close()
+        with pytest.raises(PersonaGraphError, match="closed"):
+            store.users()
