@@ -72,6 +72,7 @@ def snapshot(user, query="What do I like to eat?"):
     return (
         user.events(),
         user.entities(),
+        user.facts(history=True),
         user.preferences(history=True),
         user.communities(),
         user.profile(),

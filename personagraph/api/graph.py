@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Self
 
 from personagraph import indexing
 from personagraph.api.arguments import user_id
 from personagraph.api.user import Services, User
-from personagraph.extractors import RuleExtractor
+from personagraph.extractors import ExtractorChoice, RuleExtractor, choose_extractors
 from personagraph.indexing import Analyser, GraphLoader, OnError, ProgressChoice, Writer
 from personagraph.logs import LogSource, read_rows
 from personagraph.models import LLM, Embedder, Pipeline, choose_embedder, choose_llm
@@ -28,6 +28,7 @@ class PersonaGraph:
         embedder: A sentence-transformers model's name or path, or an object with `name` and `embed(texts)`.
         nlp: A spaCy pipeline, its name or its folder, or "blank:LANGUAGE" for no model.
         llm: What writes answers: "openai:MODEL", or an object with `complete(messages, max_tokens)`.
+        extractors: What adds to the built-in rules: LLMs, or objects with `name` and `extract(turns)`.
         rebuild: Derive everything again on opening. This is how a store moves to another embedder.
     """
 
@@ -38,21 +39,24 @@ class PersonaGraph:
         embedder: str | Embedder | None = None,
         nlp: str | os.PathLike[str] | Language | None = None,
         llm: str | LLM | None = None,
+        extractors: ExtractorChoice | Iterable[ExtractorChoice] | None = None,
         settings: Settings | None = None,
         rebuild: bool = False,
     ) -> None:
         settings = settings or Settings()
-        analyser = Analyser(choose_embedder(embedder), [RuleExtractor(Pipeline(nlp))])
+        chosen_embedder, rules = choose_embedder(embedder), RuleExtractor(Pipeline(nlp))
         answerer = choose_llm(llm, settings.llm_timeout)
-        self._writer = Writer(open_store(store), analyser)
-        self._services = Services(self._writer, GraphLoader(self._writer, settings), answerer, settings)
+        opened = open_store(store)
         try:
+            added = choose_extractors(extractors, answerer, settings.llm_timeout, opened)
+            self._writer = Writer(opened, Analyser(chosen_embedder, [rules, *added]))
             if rebuild:
                 indexing.rebuild(self._writer, None)
             self._writer.check_embedder()
         except BaseException:
-            self.close()
+            opened.close()
             raise
+        self._services = Services(self._writer, GraphLoader(self._writer, settings), answerer, settings)
 
     def ingest(
         self,

@@ -1,7 +1,7 @@
 """User: everything that can be asked of one user's graph."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 from personagraph import graphrag, indexing
 from personagraph.api.arguments import Moment, moment, whole_number
@@ -15,8 +15,10 @@ from personagraph.records import (
     Context,
     Entity,
     Event,
+    Fact,
     Hit,
     PersonaGraphError,
+    Polarity,
     Preference,
     Records,
     Settings,
@@ -50,6 +52,12 @@ class User:
             raise PersonaGraphError(f"add() on the user {self.id!r} cannot write to {fields['user']!r}.")
         return indexing.add_event(self._services.writer, {"user": self.id, "text": text} | fields)
 
+    def correct(self, target: str, polarity: Polarity | None) -> Event:
+        """Set a preference, or remove it with None. It is kept as an event, and outranks what is inferred."""
+        if polarity not in (None, *get_args(Polarity)):
+            raise PersonaGraphError(f'polarity is "like", "dislike" or None, not {polarity!r}.')
+        return self.add(target, kind="correction", label=polarity)
+
     def events(self) -> Records[Event]:
         """All events, in time order."""
         return Records(Event, (stored.event for stored in self._services.writer.store.events(self.id)))
@@ -57,6 +65,11 @@ class User:
     def entities(self) -> Records[Entity]:
         """Named things, concepts, items and categories, the most mentioned first."""
         return Records(Entity, self._loader.graph(self.id).entities.entities)
+
+    def facts(self, as_of: Moment | None = None, history: bool = False) -> Records[Fact]:
+        """What holds of the user and the people around them. With `history`, also what has ended."""
+        current, ended = self._loader.graph(self.id, moment(as_of)).fact_state
+        return Records(Fact, [*current, *ended] if history else current)
 
     def preferences(self, as_of: Moment | None = None, history: bool = False) -> Records[Preference]:
         """Likes and dislikes, the strongest first. With `history`, also those that have ended."""

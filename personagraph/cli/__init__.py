@@ -1,5 +1,6 @@
 """The `personagraph` command."""
 
+import io
 import sys
 import warnings
 
@@ -20,6 +21,8 @@ for commands in (demo.app, build.app, query.app, evaluate.app):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal's encoding may lack some of a user's characters
+        sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: print(
             printable(f"Warning: {message}"), file=sys.stderr

@@ -5,7 +5,17 @@ from typing import Annotated, Literal
 import typer
 
 import personagraph
-from personagraph.cli.options import DEFAULT_STORE, Embedder, Json, Nlp, Store, open_existing
+from personagraph.cli.options import (
+    DEFAULT_STORE,
+    Embedder,
+    Extractors,
+    Json,
+    Nlp,
+    Store,
+    UserId,
+    open_existing,
+    open_user,
+)
 from personagraph.cli.output import show
 from personagraph.records import PersonaGraphError
 
@@ -34,10 +44,11 @@ def ingest(
     on_error: OnError = "raise",
     embedder: Embedder = None,
     nlp: Nlp = None,
+    extractors: Extractors = None,
     as_json: Json = False,
 ) -> None:
     """Import a log of events."""
-    with personagraph.PersonaGraph(store, embedder=embedder, nlp=nlp) as graph:
+    with personagraph.PersonaGraph(store, embedder=embedder, nlp=nlp, extractors=extractors) as graph:
         show(
             graph.ingest(file, user=user, format=format, columns=_mapping(columns), on_error=on_error),
             as_json,
@@ -53,18 +64,36 @@ def add_documents(
     on_error: OnError = "raise",
     embedder: Embedder = None,
     nlp: Nlp = None,
+    extractors: Extractors = None,
     as_json: Json = False,
 ) -> None:
     """Import the catalogue that events' items point to."""
-    with personagraph.PersonaGraph(store, embedder=embedder, nlp=nlp) as graph:
+    with personagraph.PersonaGraph(store, embedder=embedder, nlp=nlp, extractors=extractors) as graph:
         show(graph.add_documents(file, format=format, columns=_mapping(columns), on_error=on_error), as_json)
 
 
 @app.command()
-def rebuild(store: Store = DEFAULT_STORE, embedder: Embedder = None, nlp: Nlp = None) -> None:
+def rebuild(
+    store: Store = DEFAULT_STORE, embedder: Embedder = None, nlp: Nlp = None, extractors: Extractors = None
+) -> None:
     """Derive everything again from the events, with the models named here."""
-    with open_existing(store, embedder=embedder, nlp=nlp, rebuild=True) as graph:
+    with open_existing(store, embedder=embedder, nlp=nlp, extractors=extractors, rebuild=True) as graph:
         print(f"Rebuilt {len(graph.users()):,} users.")
+
+
+@app.command()
+def correct(
+    target: Annotated[str, typer.Argument(help="What the preference is about.")],
+    polarity: Annotated[Literal["like", "dislike", "none"], typer.Argument(help="none removes it.")],
+    store: Store = DEFAULT_STORE,
+    user: UserId = None,
+    embedder: Embedder = None,
+    nlp: Nlp = None,
+) -> None:
+    """Set or remove a preference, whatever was inferred."""
+    with open_user(store, user, embedder=embedder, nlp=nlp) as person:
+        event = person.correct(target, None if polarity == "none" else polarity)
+    print(f"Recorded as event {event.id}.")
 
 
 def _mapping(columns: list[str] | None) -> dict[str, str]:

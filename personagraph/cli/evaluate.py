@@ -12,7 +12,7 @@ app = typer.Typer()
 
 @app.command("eval")
 def evaluate(
-    dataset: Annotated[str, typer.Argument(help="locomo.")],
+    dataset: Annotated[str, typer.Argument(help="laps or locomo.")],
     path: Annotated[str, typer.Argument(help="The data set's original file or folder.")],
     as_json: Json = False,
 ) -> None:

@@ -23,6 +23,9 @@ Nlp = Annotated[
     str | None, Option("--nlp", envvar="PERSONAGRAPH_NLP", help="A spaCy pipeline, or blank:LANGUAGE.")
 ]
 Llm = Annotated[str | None, Option("--llm", help="What writes the answer, such as openai:gpt-4.1-mini.")]
+Extractors = Annotated[
+    list[str] | None, Option("--extractor", help="An LLM that adds to the rules: openai:MODEL.")
+]
 Query = Annotated[str, Argument(help="A question, or words to look for.")]
 AsOf = Annotated[str | None, Option("--as-of", help="Use only what had happened by this time.")]
 

@@ -21,6 +21,7 @@ from personagraph.cli.output import answer_text, show, show_table
 app = typer.Typer()
 
 Mode = Annotated[Any, typer.Option("--mode", parser=str, metavar="MODE", help="auto, local or flat.")]
+History = Annotated[bool, typer.Option("--history", help="Also those that have ended.")]
 MaxTokens = Annotated[int, typer.Option("--max-tokens", help="The context's budget.")]
 
 
@@ -87,7 +88,7 @@ def preferences(
     store: Store = DEFAULT_STORE,
     user: UserId = None,
     as_of: AsOf = None,
-    history: Annotated[bool, typer.Option("--history", help="Also those that have ended.")] = False,
+    history: History = False,
     embedder: Embedder = None,
     as_json: Json = False,
 ) -> None:
@@ -95,6 +96,20 @@ def preferences(
     columns = ["target", "polarity", "strength", "constraint", "source", "since", "until"]
     with open_user(store, user, embedder=embedder) as person:
         show_table(person.preferences(as_of, history), columns, as_json)
+
+
+@app.command()
+def facts(
+    store: Store = DEFAULT_STORE,
+    user: UserId = None,
+    as_of: AsOf = None,
+    history: History = False,
+    embedder: Embedder = None,
+    as_json: Json = False,
+) -> None:
+    """List what holds of a user and the people around them."""
+    with open_user(store, user, embedder=embedder) as person:
+        show_table(person.facts(as_of, history), ["subject", "relation", "value", "since", "until"], as_json)
 
 
 @app.command()

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from personagraph.api import PersonaGraph
+from personagraph.evaluation.datasets.laps import load_laps
 from personagraph.evaluation.datasets.locomo import load_locomo
+from personagraph.evaluation.preferences import score_preferences
 from personagraph.evaluation.report import Report
 from personagraph.evaluation.retrieval import score_retrieval
 from personagraph.records import PersonaGraphError
@@ -18,7 +20,10 @@ class Task(NamedTuple):
     score: Callable[[str, PersonaGraph, Any], Report]
 
 
-TASKS: Mapping[str, Task] = {"locomo": Task("LoCoMo", load_locomo, score_retrieval)}
+TASKS: Mapping[str, Task] = {
+    "laps": Task("LAPS", load_laps, score_preferences),
+    "locomo": Task("LoCoMo", load_locomo, score_retrieval),
+}
 
 
 def evaluate(dataset: str, path: str | os.PathLike[str]) -> Report:
@@ -30,6 +35,10 @@ def evaluate(dataset: str, path: str | os.PathLike[str]) -> Report:
         data = task.load(Path(path).expanduser())
     except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
         raise PersonaGraphError(f"{path}: not in {task.title}'s original format ({error!r}).") from error
+    except (OSError, EOFError) as error:
+        raise PersonaGraphError(f"{path}: cannot be read: {error}.") from error
+    if not data.events:
+        raise PersonaGraphError(f"{path}: holds no {task.title} data. Give its original file or folder.")
     with PersonaGraph(":memory:") as graph:
         graph.ingest(data.events)
         return task.score(task.title, graph, data)

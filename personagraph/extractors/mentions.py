@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from personagraph.extractors.english.lexicon import WORDS
-from personagraph.extractors.nouns import NAME_TYPES, is_noun, noun_phrase, spelled
+from personagraph.extractors.nouns import NAME_TYPES, is_addressed, is_noun, noun_phrase, spelled
 from personagraph.records import Mention
 
 if TYPE_CHECKING:
@@ -37,22 +37,13 @@ def _is_a_name(entity: Span) -> bool:
         return False
     if entity.doc.has_annotation("POS") and not any(map(is_noun, entity)):
         return False
-    return not _is_addressed(entity.root) and any(map(str.isalpha, entity.text))
-
-
-def _is_addressed(token: Token) -> bool:
-    if token.pos_ != "PROPN" or token.dep_ == "conj":
-        return False
-    sentence = token.sent
-    greeted = sentence[0].lower_ in WORDS["chatter"] and token.i - sentence.start <= 2
-    last = token.i >= max(sentence.end - 2, 1) and token.nbor(-1).text == ","
-    return greeted or token.dep_ in ("npadvmod", "vocative") or (last and token.ent_type_ == "PERSON")
+    return not is_addressed(entity.root) and any(map(str.isalpha, entity.text))
 
 
 def _concepts(doc: Doc) -> Iterator[Mention]:
     for token in doc:
         modifies = token.dep_ in ("compound", "flat", "flat:name") and is_noun(token.head)
-        if not is_noun(token) or modifies or token.ent_type_ in NAME_TYPES or _is_addressed(token):
+        if not is_noun(token) or modifies or token.ent_type_ in NAME_TYPES or is_addressed(token):
             continue
         phrase = noun_phrase(token)
         if not _is_vague(token, phrase):

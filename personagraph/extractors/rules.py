@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from personagraph.extractors.english import find_signals
+from personagraph.extractors.english import find_claims, find_signals
 from personagraph.extractors.mentions import find_mentions
+from personagraph.extractors.protocol import speaks_for_user
 from personagraph.models import Pipeline
 from personagraph.records import Event, Extraction, Turn
+from personagraph.records.extraction import THE_USER
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -16,7 +20,9 @@ if TYPE_CHECKING:
 RULES_VERSION = 1
 # The parser needs about 10 kB a character. The rest of a longer text is searched, but not parsed.
 PARSED_CHARACTERS = 20_000
-OWN_WORDS = ("message", "note", "rating", "like", "dislike")
+
+_PLAIN = str.maketrans("‘’“”\xa0\u202f\t\r", "''\"\"    ")
+_LONE_I = re.compile(r"(?<![\w.(-])i(?=[' ][a-z])")
 
 
 class RuleExtractor:
@@ -25,24 +31,51 @@ class RuleExtractor:
         self._pipeline = pipeline
 
     def extract(self, turns: Sequence[Turn]) -> list[Extraction]:
-        texts = list(dict.fromkeys(text for turn in turns for text in _texts(turn) if text))
-        parsed = self._pipeline.parse(text[:PARSED_CHARACTERS] for text in texts) if texts else []
-        docs: dict[str | None, Doc] = dict(zip(texts, parsed, strict=True))
+        docs = self.parse(text for turn in turns for text in _texts(turn))
         return [_read(turn, *map(docs.get, _texts(turn))) for turn in turns]
+
+    def parse(self, texts: Iterable[str | None]) -> dict[str | None, Doc]:
+        distinct = list(dict.fromkeys(filter(None, texts)))
+        return dict(
+            zip(distinct, self._pipeline.parse(map(self._tidied, distinct)) if distinct else [], strict=True)
+        )
+
+    def _tidied(self, text: str) -> str:
+        """The text as parsers know it. Its length stays, so that a quote can be cut from the original."""
+        plain = text[:PARSED_CHARACTERS].translate(_PLAIN)
+        return _LONE_I.sub("I", plain) if self._pipeline.language == "en" else plain
+
+
+def _as_written(quote: str, doc: Doc, original: str) -> str:
+    start = doc.text.index(quote)
+    return original[start : start + len(quote)]
 
 
 def _texts(turn: Turn) -> tuple[str | None, str | None, str | None]:
     """The title, the text, and the turn before if the text may be an answer to it."""
     event = turn.event
-    return event.title, event.text, turn.previous.text if turn.previous and _speaks_for_user(event) else None
-
-
-def _speaks_for_user(event: Event) -> bool:
-    return event.role == "user" and event.kind in OWN_WORDS
+    return event.title, event.text, turn.previous.text if turn.previous and speaks_for_user(event) else None
 
 
 def _read(turn: Turn, title: Doc | None, text: Doc | None, before: Doc | None) -> Extraction:
+    event = turn.event
     mentions = tuple(dict.fromkeys(m for doc in (title, text) if doc for m in find_mentions(doc)))
-    if not (text and text.lang_ == "en" and text.has_annotation("DEP") and _speaks_for_user(turn.event)):
+    speaker = THE_USER if speaks_for_user(event) else _other_speaker(event)
+    if not (speaker and text and text.lang_ == "en" and text.has_annotation("DEP")):
         return Extraction(mentions)
-    return Extraction(mentions, find_signals(text, before))
+    signals = find_signals(text, before) if speaks_for_user(event) else ()
+    claims = find_claims(text, speaker, event.time)
+    original = event.text or ""
+    return Extraction(
+        mentions,
+        tuple(replace(signal, quote=_as_written(signal.quote, text, original)) for signal in signals),
+        tuple(replace(claim, quote=_as_written(claim.quote, text, original)) for claim in claims),
+    )
+
+
+def _other_speaker(event: Event) -> str | None:
+    """Someone that the user talks with can state facts about themselves, but nothing about the user."""
+    is_person = (
+        event.role == "other" and event.kind == "message" and (event.speaker or "").lower() != THE_USER
+    )
+    return event.speaker if is_person else None

@@ -1,13 +1,15 @@
 """Preferences that show in what a user does: for items, and for the tags and concepts that items share."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 
 from personagraph.graph.entities import EntityIndex
 from personagraph.graph.history import Entry
 from personagraph.graph.observations import Ageing, Observation
 from personagraph.graph.ratings import rating_scores
+from personagraph.graph.resolution import Resolver
 from personagraph.records import Preference
 from personagraph.text.phrases import phrase_key
 
@@ -21,6 +23,7 @@ WEIGHTS = {
     "skip": -0.2,
     "dislike": -0.8,
 }
+SUREST_ACTION = 0.9
 VERDICTS = ("rating", "like", "dislike")
 # A rating this close to the user's neutral point is neither a like nor a dislike.
 INDIFFERENCE = 0.15
@@ -45,27 +48,40 @@ def action_scores(history: Sequence[Entry]) -> dict[int, float]:
     )
 
 
-def item_observations(history: Sequence[Entry], scores: Mapping[int, float]) -> Iterator[Observation]:
-    for row, score in scores.items():
-        entry = history[row]
-        if not (name := entry.item_name):
-            continue
-        item = entry.event.item or name
-        about = (phrase_key(name), name)
-        if entry.event.kind == "rating" and abs(score) < INDIFFERENCE:
-            yield Observation(*about, "like", 1, "behaviour", row, withdrawn=True, item=item)
-            yield Observation(*about, "dislike", 1, "behaviour", row, withdrawn=True, item=item)
-        else:
-            yield Observation(
-                *about, "like" if score > 0 else "dislike", 0.9 * abs(score), "behaviour", row, item=item
-            )
+def item_observations(
+    history: Sequence[Entry], scores: Mapping[int, float], resolver: Resolver
+) -> Iterator[Observation]:
+    """An item is the same thing as a phrase with its name, unless another item has that name too."""
+    named = {
+        row: (name, history[row].event.item or name) for row in scores if (name := history[row].item_name)
+    }
+    keys = {item: resolver.key(name) for name, item in set(named.values())}
+    namesakes = Counter(keys.values())
+    for row, (name, item) in named.items():
+        key = keys[item] if namesakes[keys[item]] == 1 else f"item {item}"
+        score, is_verdict = scores[row], history[row].event.kind in VERDICTS
+        observe = partial(
+            Observation,
+            key,
+            name,
+            strength=SUREST_ACTION * abs(score),
+            source="behaviour",
+            row=row,
+            item=item,
+        )
+        if is_verdict and score < INDIFFERENCE:
+            yield observe("like", withdrawn=True)
+        if is_verdict and score > -INDIFFERENCE:
+            yield observe("dislike", withdrawn=True)
+        if not is_verdict or abs(score) >= INDIFFERENCE:
+            yield observe("like" if score > 0 else "dislike")
 
 
 def topic_tastes(
     history: Sequence[Entry],
     scores: Mapping[int, float],
     index: EntityIndex,
-    shares: Mapping[str, float],
+    topic_shares: Callable[[Collection[str]], Mapping[str, float]],
     ageing: Ageing,
 ) -> dict[str, Preference]:
     """By key, the topics that the user favours or shuns beyond how common they are in the catalogue."""
@@ -75,12 +91,14 @@ def topic_tastes(
     for row, score in aged.items():
         for column in index.of_event(row):
             by_topic[column][row] = score
+    catalogue_keys = {column: phrase_key(index.entities[column].name) for column in by_topic}
+    shares = topic_shares(set(catalogue_keys.values())) if by_topic else {}
     total = sum(aged.values())
     tastes = {}
     for column, found in by_topic.items():
         entity, key = index.entities[column], index.keys[column]
         # With no catalogue to ask, half of a topic's share in this history is put down to its being common.
-        share = shares.get(key, len(found) / len(aged) / 2)
+        share = shares.get(catalogue_keys[column], len(found) / len(aged) / 2)
         if entity.type != "item" and (surprise := _surprise(list(found.values()), share * total)):
             strongest = STRONGEST_TASTE.get(entity.type, STRONGEST_TASTE["other"])
             strength = strongest * abs(surprise) / (abs(surprise) + 1)

@@ -12,8 +12,9 @@ import numpy as np
 
 from personagraph.graph.keywords import KeywordIndex
 from personagraph.graph.links import membership
+from personagraph.graph.wording import attitude
 from personagraph.models.embedder import unit
-from personagraph.records import Community, Polarity
+from personagraph.records import Community
 from personagraph.records.stored import Vectors
 from personagraph.text.prose import counted, listed, period, shortened
 from personagraph.text.terms import terms
@@ -113,13 +114,9 @@ def _activity(graph: UserGraph, rows: np.ndarray, entities: list[str]) -> str:
 def _tastes(graph: UserGraph, rows: np.ndarray) -> list[str]:
     ids = {graph.history[row].event.id for row in rows}
     here = [p for p in graph.preferences if 2 * sum(id in ids for id in p.evidence) > len(p.evidence)]
-    verbs: dict[Polarity, str] = {"like": "Likes", "dislike": "Dislikes"}
-    rules: dict[Polarity, str] = {"like": "Requires", "dislike": "Must avoid"}
     groups: dict[str, list[str]] = {}
     for preference in here:
-        groups.setdefault((rules if preference.constraint else verbs)[preference.polarity], []).append(
-            preference.target
-        )
+        groups.setdefault(attitude(preference).capitalize(), []).append(preference.target)
     return [f"{verb} {listed(targets[:SUMMARY_PREFERENCES])}." for verb, targets in groups.items()]
 
 

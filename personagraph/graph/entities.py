@@ -1,4 +1,4 @@
-"""Resolving mentions into entities, and linking events to them."""
+"""The entities of a history, and the links from events to them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from personagraph.graph.history import Entry
+from personagraph.graph.resolution import Resolver
 from personagraph.records import Entity, Mention
-from personagraph.text.phrases import phrase_key
 
 # Where mentions disagree, the log's own word for a thing outranks a model's guess.
 GIVEN_TYPES = ("item", "category")
@@ -40,8 +40,8 @@ class EntityIndex:
         return columns
 
 
-def resolve_entities(history: Sequence[Entry]) -> EntityIndex:
-    key_of = {name: phrase_key(name) for name in {m.name for entry in history for m in entry.mentions}}
+def index_entities(history: Sequence[Entry], resolver: Resolver) -> EntityIndex:
+    key_of = {name: resolver.key(name) for name in {m.name for entry in history for m in entry.mentions}}
     mentions: dict[str, list[Mention]] = defaultdict(list)
     rows: dict[str, dict[int, None]] = defaultdict(dict)
     for row, entry in enumerate(history):

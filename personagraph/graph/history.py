@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from personagraph.records import Event, Mention
+from personagraph.records import Event, Extraction, Mention
 from personagraph.records.events import wording
 from personagraph.records.stored import StoredDocument, StoredEvent
 
@@ -29,6 +29,14 @@ class Entry:
         return self.stored.event
 
     @property
+    def extraction(self) -> Extraction:
+        return self.stored.analysis.extraction
+
+    @property
+    def corrected_target(self) -> str | None:
+        return (wording(self.event) or self.item_name) if self.event.kind == "correction" else None
+
+    @property
     def item_name(self) -> str | None:
         """What the event is about, if that is an item: its title, or else its id."""
         title = self.document.document.title if self.document else None
@@ -51,6 +59,8 @@ class Entry:
     def text(self) -> str:
         """The event as a person would read it. A message stays verbatim."""
         event = self.event
+        if target := self.corrected_target:
+            return f"Corrected to: {f'{event.label}s' if event.label else 'no preference about'} {target}"
         if event.kind not in ACTIONS:
             return wording(event) or self.item_name or ""
         name = self.item_name

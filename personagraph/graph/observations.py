@@ -3,10 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import get_args
 
 from personagraph.graph.history import Entry
+from personagraph.graph.resolution import Resolver
 from personagraph.records import Polarity, Source
-from personagraph.text.phrases import phrase_key
+
+# What is left of "my favourite band is Blur" once the favourite band is Pulp.
+FORMER_FAVOURITE = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,16 +41,25 @@ class Ageing:
         return float(0.5 ** ((self.now - time).total_seconds() / 86_400 / self.half_life_days))
 
 
-def stated(history: Sequence[Entry]) -> Iterator[Observation]:
+def stated(history: Sequence[Entry], resolver: Resolver) -> Iterator[Observation]:
+    signals = [
+        (row, s, resolver.key(s.target))
+        for row, entry in enumerate(history)
+        for s in entry.extraction.signals
+    ]
+    last_named = {signal.favourite: row for row, signal, _ in signals}
+    favourites = {(s.favourite, key) for row, s, key in signals if row == last_named[s.favourite]}
+    for row, s, key in signals:
+        strength = FORMER_FAVOURITE if s.favourite and (s.favourite, key) not in favourites else s.strength
+        yield Observation(key, s.target, s.polarity, strength, "stated", row, s.constraint, s.withdrawn)
+
+
+def corrected(history: Sequence[Entry], resolver: Resolver) -> Iterator[Observation]:
+    """A correction's label is its polarity. With none, it withdraws both."""
     for row, entry in enumerate(history):
-        for s in entry.stored.analysis.extraction.signals:
-            yield Observation(
-                phrase_key(s.target),
-                s.target,
-                s.polarity,
-                s.strength,
-                "stated",
-                row,
-                s.constraint,
-                s.withdrawn,
-            )
+        if (target := entry.corrected_target) and entry.event.role == "user":
+            label = entry.event.label
+            for polarity in (polarity for polarity in get_args(Polarity) if label in (None, polarity)):
+                yield Observation(
+                    resolver.key(target), target, polarity, 1.0, "corrected", row, withdrawn=not label
+                )

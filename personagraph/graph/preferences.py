@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from personagraph.graph.history import Entry
@@ -11,8 +11,8 @@ from personagraph.graph.observations import Ageing, Observation
 from personagraph.records import Preference
 
 SOURCE_RANK = {"behaviour": 0, "stated": 1, "corrected": 2}
-# Evidence this strong overturns anything but an allergy. Weaker evidence overturns only what is weaker still.
-DECISIVE = 0.5
+# A statement this strong overturns anything but an allergy. A wish or a guess overturns only what is weaker.
+DECISIVE = 0.35
 ALLERGY = 1.0
 # One view or click is not a like.
 WEAKEST_BEHAVIOUR = 0.2
@@ -42,14 +42,10 @@ class _Spell:
             return False
         if new.source == "corrected":
             return True
+        decisive = new.source == "stated" and new.strength >= DECISIVE
         if any(old.constraint for old in self.seen):
-            return new.constraint or (
-                self.peak < ALLERGY
-                and new.source == "stated"
-                and not new.withdrawn
-                and new.strength >= DECISIVE
-            )
-        return new.withdrawn or new.strength >= min(DECISIVE, self.peak)
+            return new.constraint or (decisive and not new.withdrawn and self.peak < ALLERGY)
+        return new.withdrawn or decisive or new.strength >= self.peak
 
 
 def preference_state(
@@ -58,14 +54,19 @@ def preference_state(
     tastes: Mapping[str, Preference],
     ageing: Ageing,
 ) -> PreferenceState:
-    """`tastes` are inferred from many events at once. They count only where nothing more direct was seen."""
+    """`tastes` are inferred from many events at once. They never contradict what is more direct."""
     by_key: dict[str, list[Observation]] = defaultdict(list)
     for observation in sorted(observations, key=lambda observation: observation.row):
         by_key[observation.key].append(observation)
     current = [taste for key, taste in tastes.items() if key not in by_key]
     ended: list[Preference] = []
-    for spell in (spell for seen in by_key.values() for spell in _spells(seen) if _counts(spell)):
-        (ended if spell.ended_by else current).append(_preference(spell, history, ageing))
+    for key, seen in by_key.items():
+        for spell in filter(_counts, _spells(seen)):
+            preference = _preference(spell, history, ageing)
+            if spell.ended_by:
+                ended.append(preference)
+            else:
+                current.append(_backed(preference, tastes.get(key)))
     return PreferenceState(strongest_first(current), strongest_first(ended))
 
 
@@ -73,9 +74,22 @@ def strongest_first(preferences: Iterable[Preference]) -> list[Preference]:
     return sorted(preferences, key=lambda p: (-p.strength, not p.constraint, p.target, p.evidence))
 
 
+def _not_overruled(observations: list[Observation]) -> Iterator[Observation]:
+    """After a correction, only another correction counts; and, to be safe, a new allergy."""
+    is_corrected = False
+    for each in observations:
+        is_corrected = is_corrected or each.source == "corrected"
+        if (
+            not is_corrected
+            or each.source == "corrected"
+            or (each.strength == ALLERGY and each.constraint and not each.withdrawn)
+        ):
+            yield each
+
+
 def _spells(observations: list[Observation]) -> Iterator[_Spell]:
     spell = _Spell()
-    for new in observations:
+    for new in _not_overruled(observations):
         if spell.seen and spell.gives_way_to(new):
             spell.ended_by = new
             yield spell
@@ -84,6 +98,15 @@ def _spells(observations: list[Observation]) -> Iterator[_Spell]:
             spell.add(new)
     if spell.seen:
         yield spell
+
+
+def _backed(preference: Preference, taste: Preference | None) -> Preference:
+    if not taste or taste.polarity != preference.polarity:
+        return preference
+    strength = round(1 - (1 - preference.strength) * (1 - taste.strength), 4)
+    return replace(
+        preference, strength=strength, evidence=tuple(dict.fromkeys(preference.evidence + taste.evidence))
+    )
 
 
 def _counts(spell: _Spell) -> bool:

@@ -2,13 +2,21 @@
 
 from collections.abc import Iterable
 
+from personagraph.graph.facts import DEED, FAVOURITE
 from personagraph.graph.user_graph import UserGraph
-from personagraph.records import Preference
-from personagraph.text.prose import counted, day, one_line, period
+from personagraph.graph.wording import describe_change, describe_fact
+from personagraph.records import Fact, Preference
+from personagraph.records.extraction import THE_USER
+from personagraph.text.prose import counted, one_line, period
 
-MOST_PREFERENCES = 8
+MOST_TOPICS = 8
+MOST_ITEMS = 4
+MOST_FACTS = 8
 MOST_INTERESTS = 5
 MOST_CHANGES = 4
+# Wishes and guesses stay out of a profile that has this many firmer preferences to show.
+ENOUGH = 3
+FIRM = 0.3
 
 
 def write_profile(user: str, graph: UserGraph) -> str:
@@ -19,8 +27,9 @@ def write_profile(user: str, graph: UserGraph) -> str:
     sections = {
         "Must avoid": _cited(p for p in rules if p.polarity == "dislike"),
         "Requires": _cited(p for p in rules if p.polarity == "like"),
-        "Likes": _cited(p for p in tastes if p.polarity == "like")[:MOST_PREFERENCES],
-        "Dislikes": _cited(p for p in tastes if p.polarity == "dislike")[:MOST_PREFERENCES],
+        "Likes": _tastes([p for p in tastes if p.polarity == "like"]),
+        "Dislikes": _tastes([p for p in tastes if p.polarity == "dislike"]),
+        "Facts": _facts(graph.facts),
         "Interests": _interests(graph),
         "Recent changes": _changes(graph),
     }
@@ -35,25 +44,38 @@ def _heading(user: str, graph: UserGraph) -> str:
 
 
 def _cited(preferences: Iterable[Preference]) -> list[str]:
-    return [f"{p.target} [{p.evidence[0]}]" for p in preferences]
+    return [f"{f'“{p.target}”' if p.item else p.target} [{p.evidence[0]}]" for p in preferences]
+
+
+def _tastes(preferences: list[Preference]) -> list[str]:
+    """Topics say more than single items, so they come first."""
+    shown = [p for rank, p in enumerate(preferences) if p.strength >= FIRM or rank < ENOUGH]
+    return _cited(
+        [*[p for p in shown if not p.item][:MOST_TOPICS], *[p for p in shown if p.item][:MOST_ITEMS]]
+    )
+
+
+def _facts(facts: list[Fact]) -> list[str]:
+    """The user's lasting facts, and those of the people that they name."""
+    kinds = {fact.subject: fact.value for fact in facts if fact.relation == "is_a"}
+    known = {THE_USER, *(fact.value for fact in facts if fact.subject == THE_USER)}
+    lasting = [
+        f
+        for f in facts
+        if f.subject in known and f.relation not in (DEED, "is_a") and not f.relation.startswith(FAVOURITE)
+    ]
+    lasting.sort(key=lambda fact: (fact.subject != THE_USER, fact.relation == "owns"))
+    notes = {name: f" ({kind})" for name, kind in kinds.items()}
+    return [f"{describe_fact(f)}{notes.get(f.value, '')} [{f.evidence[-1]}]" for f in lasting[:MOST_FACTS]]
 
 
 def _interests(graph: UserGraph) -> list[str]:
-    communities = graph.levels[0].communities[:MOST_INTERESTS]
-    return [f"{c.title} ({counted(len(c.events), 'event')})" for c in communities if len(c.events) > 1]
+    communities = [c for c in graph.levels[0].communities if len(c.events) > 1 and c.entities]
+    return [f"{c.title} ({counted(len(c.events), 'event')})" for c in communities[:MOST_INTERESTS]]
 
 
 def _changes(graph: UserGraph) -> list[str]:
-    ended = sorted(
-        graph.preference_state.ended, key=lambda p: p.until.timestamp() if p.until else 0, reverse=True
-    )
-    return [f"{describe_change(p)} [{p.evidence[0]}]" for p in ended[:MOST_CHANGES]]
-
-
-def describe_change(ended: Preference) -> str:
-    verb = (
-        {"like": "required", "dislike": "had to avoid"}[ended.polarity]
-        if ended.constraint
-        else f"{ended.polarity}d"
-    )
-    return f"{verb} {ended.target} until {day(ended.until)}" if ended.until else f"once {verb} {ended.target}"
+    own = [fact for fact in graph.fact_state.ended if fact.subject == THE_USER]
+    ended: list[Preference | Fact] = [*graph.preference_state.ended, *own]
+    ended.sort(key=lambda each: each.until.timestamp() if each.until else 0, reverse=True)
+    return [f"{describe_change(each)} [{each.evidence[0]}]" for each in ended[:MOST_CHANGES]]

@@ -10,15 +10,17 @@ from scipy import sparse
 
 from personagraph.graph import behaviour, clustering
 from personagraph.graph.communities import Level
-from personagraph.graph.entities import EntityIndex, resolve_entities
-from personagraph.graph.grounds import Grounds, find_grounds
+from personagraph.graph.entities import EntityIndex, index_entities
+from personagraph.graph.facts import FactState, fact_state
+from personagraph.graph.grounds import Grounds, fact_grounds, preference_grounds
 from personagraph.graph.history import Entry
 from personagraph.graph.keywords import KeywordIndex
 from personagraph.graph.links import turn_links, walk_matrix
-from personagraph.graph.observations import Ageing, stated
+from personagraph.graph.observations import Ageing, corrected, stated
 from personagraph.graph.preferences import PreferenceState, preference_state
+from personagraph.graph.resolution import Resolver, resolve
 from personagraph.graph.vectors import VectorIndex
-from personagraph.records import Preference
+from personagraph.records import Fact, Mention, Preference
 
 Paths = Mapping[str, tuple[int, ...]]
 
@@ -49,8 +51,13 @@ class UserGraph:
         return KeywordIndex(entry.searchable for entry in self.history)
 
     @cached_property
+    def resolver(self) -> Resolver:
+        targets = (Mention(s.target, "target") for entry in self.history for s in entry.extraction.signals)
+        return resolve([*targets, *(mention for entry in self.history for mention in entry.mentions)])
+
+    @cached_property
     def entities(self) -> EntityIndex:
-        return resolve_entities(self.history)
+        return index_entities(self.history, self.resolver)
 
     @cached_property
     def turns(self) -> sparse.csr_array:
@@ -61,9 +68,12 @@ class UserGraph:
         latest = self.history[-1].event.time if self.history else None
         ageing = Ageing(self.as_of or latest, self.half_life_days)
         scores = behaviour.action_scores(self.history)
-        shares = self.topic_shares(self.entities.keys) if scores else {}
-        tastes = behaviour.topic_tastes(self.history, scores, self.entities, shares, ageing)
-        observations = [*stated(self.history), *behaviour.item_observations(self.history, scores)]
+        tastes = behaviour.topic_tastes(self.history, scores, self.entities, self.topic_shares, ageing)
+        observations = [
+            *stated(self.history, self.resolver),
+            *corrected(self.history, self.resolver),
+            *behaviour.item_observations(self.history, scores, self.resolver),
+        ]
         return preference_state(self.history, observations, tastes, ageing)
 
     @property
@@ -71,13 +81,26 @@ class UserGraph:
         return self.preference_state.current
 
     @cached_property
-    def outdated(self) -> dict[int, Preference]:
-        """By row, a preference that the event showed and that has since ended."""
-        return {self.row_of[id]: p for p in reversed(self.preference_state.ended) for id in p.evidence}
+    def fact_state(self) -> FactState:
+        return fact_state(self.history, self.resolver)
+
+    @property
+    def facts(self) -> list[Fact]:
+        return self.fact_state.current
+
+    @cached_property
+    def outdated(self) -> dict[int, Preference | Fact]:
+        """By row, something that the event showed and that has since ended."""
+        ended: list[Preference | Fact] = [*self.preference_state.ended, *self.fact_state.ended]
+        return {self.row_of[id]: each for each in reversed(ended) for id in each.evidence}
 
     @cached_property
     def grounds(self) -> Grounds:
-        return find_grounds(self.preferences, self.history, self.row_of, self.vectors)
+        return preference_grounds(self.preferences, self.history, self.row_of, self.vectors)
+
+    @cached_property
+    def fact_grounds(self) -> Grounds:
+        return fact_grounds(self.facts, self.history, self.row_of, self.vectors)
 
     @cached_property
     def walk(self) -> sparse.csr_array:

@@ -5,9 +5,9 @@ from importlib.resources import files
 
 from personagraph.graphrag.excerpts import excerpt
 from personagraph.graphrag.packing import Packer
-from personagraph.graphrag.relevance import relevant_communities, relevant_preferences
+from personagraph.graphrag.relevance import relevant_communities, relevant_facts, relevant_preferences
 from personagraph.graphrag.retriever import Retrieval
-from personagraph.records import Community, Context, Hit, Message, Preference, Records
+from personagraph.records import Community, Context, Fact, Hit, Message, Preference, Records
 
 PROMPT = files(__package__).joinpath("prompt.txt").read_text(encoding="utf-8")
 
@@ -15,6 +15,7 @@ LEADING_HITS = 3
 MOST_HITS = 200
 FEWEST_PREFERENCES = 3
 MOST_PREFERENCES = 8
+MOST_FACTS = 4
 MOST_THEMES = 2
 # The share of the budget that may be spent before the history gets the rest.
 SUMMARY_SHARE = 0.75
@@ -35,6 +36,8 @@ def build_context(found: Retrieval, max_tokens: int, count_tokens: Callable[[str
     rules = [index for index in rules if packer.add_preference(graph.preferences[index])]
     _add_events(packer, found, rows[:LEADING_HITS])
     chosen = [index for index in chosen if packer.add_preference(graph.preferences[index])]
+    for index in relevant_facts(found)[:MOST_FACTS]:
+        packer.add_fact(graph.facts[index])
     for community in relevant_communities(found)[: None if found.plan.intent == "themes" else MOST_THEMES]:
         if packer.used < SUMMARY_SHARE * max_tokens:
             packer.add_community(community)
@@ -63,6 +66,7 @@ def _context(packer: Packer, found: Retrieval) -> Context:
         ],
         constraints=Records(Preference, packer.constraints),
         preferences=Records(Preference, packer.preferences),
+        facts=Records(Fact, packer.facts),
         communities=Records(Community, packer.communities),
         hits=Records(Hit, (found.hit(row, text) for row, text in packer.excerpts.items())),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from personagraph.graph.wording import attitude
 from personagraph.graphrag import layout
 from personagraph.graphrag.citations import Citations
 from personagraph.graphrag.excerpts import excerpt
@@ -70,11 +71,11 @@ def _preference_lines(preferences: list[Preference], context: Context, citations
     hits = {hit.id: hit for hit in context.hits}
     groups: dict[str, list[Preference]] = {}
     for preference in preferences:
-        groups.setdefault(layout.attitude(preference), []).append(preference)
-    for attitude, group in groups.items():
+        groups.setdefault(attitude(preference), []).append(preference)
+    for verb, group in groups.items():
         sources = (next((hits[id] for id in p.evidence if id in hits), None) for p in group)
         cited = (
             f"{p.target} {citations.mark(hit)}" if hit else p.target
             for p, hit in zip(group, sources, strict=True)
         )
-        yield one_line(f"{attitude.capitalize()}: {', '.join(cited)}.")
+        yield one_line(f"{verb.capitalize()}: {', '.join(cited)}.")

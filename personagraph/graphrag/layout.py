@@ -3,26 +3,25 @@
 from collections.abc import Mapping, Sequence
 
 from personagraph.graph import UserGraph
-from personagraph.graph.profile import describe_change
-from personagraph.records import Community, Preference
+from personagraph.graph.wording import attitude, describe_change, describe_fact
+from personagraph.records import Community, Fact, Preference
 from personagraph.text.prose import one_line
 
 HEADINGS = {
     "constraints": "Constraints (always respect these):",
     "preferences": "Preferences:",
+    "facts": "Facts:",
     "communities": "Themes:",
     "hits": "History:",
 }
 
 
-def attitude(preference: Preference) -> str:
-    if preference.constraint:
-        return "requires" if preference.polarity == "like" else "must avoid"
-    return f"{preference.polarity}s"
-
-
 def preference_line(preference: Preference, number: int | None) -> str:
     return one_line(f"- {attitude(preference)} {preference.target}" + (f" [{number}]" if number else ""))
+
+
+def fact_line(fact: Fact, number: int | None) -> str:
+    return one_line(f"- {describe_fact(fact)}" + (f" [{number}]" if number else ""))
 
 
 def community_line(community: Community) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from personagraph.graph import UserGraph
 from personagraph.graphrag import layout
-from personagraph.records import Community, Preference
+from personagraph.records import Community, Fact, Preference
 
 
 @dataclass
@@ -17,6 +17,7 @@ class Packer:
     count_tokens: Callable[[str], int]
     constraints: list[Preference] = field(default_factory=list)
     preferences: list[Preference] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
     communities: list[Community] = field(default_factory=list)
     excerpts: dict[int, str] = field(default_factory=dict)
     used: int = 0
@@ -28,6 +29,11 @@ class Packer:
         )
         if fits := self._take(layout.preference_line(preference, 99), name, not kept, kept.pop):
             kept.append(preference)
+        return fits
+
+    def add_fact(self, fact: Fact) -> bool:
+        if fits := self._take(layout.fact_line(fact, 99), "facts", not self.facts, self.facts.pop):
+            self.facts.append(fact)
         return fits
 
     def add_community(self, community: Community) -> bool:
@@ -62,10 +68,8 @@ class Packer:
     def _text(self) -> str:
         numbers = {self.graph.history[row].event.id: n for n, row in enumerate(self.excerpts, start=1)}
 
-        def cited(preference: Preference) -> str:
-            return layout.preference_line(
-                preference, next((numbers[id] for id in preference.evidence if id in numbers), None)
-            )
+        def source(record: Preference | Fact) -> int | None:
+            return next((numbers[id] for id in record.evidence if id in numbers), None)
 
         hits = [
             layout.hit_line(self.graph, row, text, n)
@@ -73,8 +77,9 @@ class Packer:
         ]
         return layout.join_sections(
             {
-                "constraints": list(map(cited, self.constraints)),
-                "preferences": list(map(cited, self.preferences)),
+                "constraints": [layout.preference_line(p, source(p)) for p in self.constraints],
+                "preferences": [layout.preference_line(p, source(p)) for p in self.preferences],
+                "facts": [layout.fact_line(fact, source(fact)) for fact in self.facts],
                 "communities": list(map(layout.community_line, self.communities)),
                 "hits": hits,
             }

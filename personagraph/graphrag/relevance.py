@@ -43,6 +43,17 @@ def relevant_preferences(found: Retrieval) -> list[tuple[int, bool]]:
     ]
 
 
+def relevant_facts(found: Retrieval) -> list[int]:
+    """The indices of the facts that bear on the question, most relevant first."""
+    if not found.graph.facts:
+        return []
+    grounds = found.graph.fact_grounds
+    closeness = grounds.vectors @ found.plan.vector + TARGET_NAMED * (
+        grounds.targets.scores(found.plan.terms) > 0
+    )
+    return [int(i) for i in np.argsort(-closeness, kind="stable") if closeness[i] >= RELATED]
+
+
 def relevant_communities(found: Retrieval) -> list[Community]:
     """All of them, largest first, for a question about themes. Otherwise those close to the question."""
     if not len(found.themes):

@@ -79,8 +79,9 @@ def _cut(texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[str]:
 
 
 def _with_quotes(text: str, spans: list[Span], extraction: Extraction) -> list[Span]:
-    """A sentence that states a preference is a passage of its own."""
-    starts = ((text.find(signal.quote), signal.quote) for signal in extraction.signals if signal.quote)
+    """A sentence that states a preference or a fact is a passage of its own."""
+    quotes = [*(signal.quote for signal in extraction.signals), *(claim.quote for claim in extraction.claims)]
+    starts = ((text.find(quote), quote) for quote in quotes if quote.strip())
     return list(
         dict.fromkeys([*spans, *((start, start + len(quote)) for start, quote in starts if start >= 0)])
     )

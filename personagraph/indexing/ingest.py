@@ -11,12 +11,13 @@ from itertools import groupby
 from secrets import token_bytes
 from typing import Any
 
+from personagraph.extractors.ledger import open_ledger
 from personagraph.indexing.planning import Arrival, plan_arrivals
 from personagraph.indexing.progress import ProgressChoice, show_progress
 from personagraph.indexing.spool import OnError, Spool, scratch_database
 from personagraph.indexing.writer import BATCH_SIZE, Writer
 from personagraph.logs import Row, to_event
-from personagraph.records import Event, IngestReport
+from personagraph.records import Event, IngestReport, Usage
 from personagraph.records.stored import PlacedEvent
 
 ID_CHARACTERS = 12
@@ -31,7 +32,7 @@ def ingest(
     progress: ProgressChoice,
 ) -> IngestReport:
     counts: Counter[str] = Counter()
-    with scratch_database() as database, show_progress(progress) as tell:
+    with scratch_database() as database, show_progress(progress) as tell, open_ledger() as ledger:
         spool = Spool[Arrival](database)
         numbered = tell.counting("Checking rows", rows)
         spool.fill(
@@ -41,7 +42,10 @@ def ingest(
         for batch in spool.batches(BATCH_SIZE):
             counts += _write(writer, batch)
             tell.advance(len(batch))
-        return spool.report(counts)
+        report = spool.report(counts)
+        return replace(
+            report, problems=(*report.problems, *ledger.problems), usage=sum(ledger.spent, Usage())
+        )
 
 
 def add_event(writer: Writer, cells: Mapping[str, Any]) -> Event:

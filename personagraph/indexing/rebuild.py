@@ -13,7 +13,7 @@ from personagraph.stores import Store
 def rebuild(writer: Writer, progress: ProgressChoice) -> None:
     """Each record names its models, so those that an interruption leaves behind are caught on reading."""
     store = writer.store
-    writer.analyser.analyse([Turn(Event(user="", text="Do the models load?"))])
+    writer.analyser.analyse([Turn(Event(user="", role="system", text="Do the models load?"))])
     store.set_identity(writer.analyser.identity)
     with show_progress(progress) as tell:
         documents = store.document_ids()

@@ -2,6 +2,7 @@
 
 import pickle
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Generic, Literal, TypeVar, get_args
@@ -58,10 +59,10 @@ class Spool(Generic[T]):
         while batch := cursor.fetchmany(size):
             yield [pickle.loads(record) for (record,) in batch]
 
-    def report(self, counts: dict[str, int]) -> IngestReport:
+    def report(self, counts: Counter[str]) -> IngestReport:
         unlisted = self._skipped - len(self._problems)
         problems = (*self._problems, *([f"… and {unlisted:,} more."] if unlisted else []))
-        return IngestReport(**counts, skipped=self._skipped, problems=problems)
+        return IngestReport(counts["added"], counts["updated"], counts["unchanged"], self._skipped, problems)
 
     def _skip(self, problem: str) -> None:
         self._skipped += 1

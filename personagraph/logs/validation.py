@@ -7,7 +7,7 @@ from typing import Any, get_args
 from personagraph.logs import cells
 from personagraph.logs.rows import BadRowError, Row
 from personagraph.logs.times import to_time
-from personagraph.records import Document, Event, Kind, PersonaGraphError, Role
+from personagraph.records import Document, Event, Kind, PersonaGraphError, Polarity, Role
 
 Fields = Mapping[str, Callable[[object], Any]]
 
@@ -44,6 +44,10 @@ def to_event(row: Row, user: str | None = None, columns: Mapping[str, str] | Non
     event = Event(**{"kind": "rating" if "value" in found else "message", **found})
     if event.kind == "rating" and event.value is None:
         raise BadRowError(row, f"missing{_seen(row, 'value')}. A rating needs a value.", "value")
+    if event.kind == "correction" and event.label not in (None, *get_args(Polarity)):
+        raise BadRowError(
+            row, f'a correction takes "like", "dislike" or nothing, not {event.label!r}.', "label"
+        )
     if event.scale and event.value is not None and not event.scale[0] <= event.value <= event.scale[1]:
         low, high = event.scale
         raise BadRowError(row, f"{event.value:g} is outside its scale, {low:g} to {high:g}.", "value")

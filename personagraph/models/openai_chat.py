@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from personagraph.models.lazy import Lazy
@@ -19,17 +19,25 @@ OPENAI_HOSTS = ("api.openai.com", ".openai.azure.com")
 
 class OpenAIChat:
     def __init__(self, model: str, timeout: float) -> None:
+        self.name = f"openai:{model}"
         self.model = model
         self._timeout = timeout
         self._client = Lazy(self._connect)
 
-    def complete(self, messages: Sequence[Message], *, max_tokens: int) -> Completion:
+    def complete(
+        self, messages: Sequence[Message], *, max_tokens: int, schema: Mapping[str, Any] | None = None
+    ) -> Completion:
         import openai
 
         client = self._client.get()
         # OpenAI's reasoning models reject the old name of this limit, and Ollama ignores the new one.
         limit = "max_completion_tokens" if client.base_url.host.endswith(OPENAI_HOSTS) else "max_tokens"
         request: dict[str, Any] = {"model": self.model, "messages": list(messages), limit: max_tokens}
+        if schema:
+            request["response_format"] = {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "schema": schema, "strict": True},
+            }
         try:
             return self._read(client.chat.completions.create(**request))
         except (openai.OpenAIError, ValueError) as error:

@@ -38,6 +38,10 @@ class Pipeline:
                 f"nlp= takes a spaCy pipeline, its name or its path, not a {type(choice).__name__}."
             )
 
+    @property
+    def language(self) -> str:
+        return str(self._nlp.get().meta["lang"])
+
     def parse(self, texts: Iterable[str]) -> list[Doc]:
         with self._lock:
             return list(self._nlp.get().pipe(texts, batch_size=BATCH_SIZE))

@@ -3,13 +3,14 @@
 from personagraph.records.collection import Records
 from personagraph.records.errors import PersonaGraphError
 from personagraph.records.events import Document, Event, Kind, Role
-from personagraph.records.extraction import Extraction, Mention, Signal, Turn
-from personagraph.records.knowledge import Community, Entity, Polarity, Preference, Source
+from personagraph.records.extraction import Claim, Extraction, Mention, Signal, Turn
+from personagraph.records.knowledge import Community, Entity, Fact, Polarity, Preference, Source
 from personagraph.records.results import Answer, Completion, Context, Hit, IngestReport, Message, Usage
 from personagraph.records.settings import Settings
 
 __all__ = [
     "Answer",
+    "Claim",
     "Community",
     "Completion",
     "Context",
@@ -17,6 +18,7 @@ __all__ = [
     "Entity",
     "Event",
     "Extraction",
+    "Fact",
     "Hit",
     "IngestReport",
     "Kind",

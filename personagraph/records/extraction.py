@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Self
 
 from personagraph.records.events import Event
 from personagraph.records.knowledge import Polarity
+
+THE_USER = "user"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,7 @@ class Signal:
     """One statement of a preference. `quote` is the sentence of the event that makes it.
 
     One that is `withdrawn` ends the preference without stating its opposite: "I've stopped running".
+    `favourite` names the kind of which the target is the one favourite: "band".
     """
 
     target: str
@@ -36,6 +40,22 @@ class Signal:
     quote: str
     strength: float = 0.6
     constraint: bool = False
+    withdrawn: bool = False
+    favourite: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """One statement of a fact. `subject` is "user", a name, or a relation of the user's such as "sister".
+
+    `since` is when it began or happened, if the text says. One that is `withdrawn` says that it has ended.
+    """
+
+    subject: str
+    relation: str
+    value: str
+    quote: str
+    since: datetime | None = None
     withdrawn: bool = False
 
 
@@ -45,6 +65,7 @@ class Extraction:
 
     mentions: tuple[Mention, ...] = ()
     signals: tuple[Signal, ...] = ()
+    claims: tuple[Claim, ...] = ()
 
     @classmethod
     def merged(cls, parts: Iterable[Self]) -> Self:
@@ -52,4 +73,5 @@ class Extraction:
         return cls(
             mentions=tuple(dict.fromkeys(mention for part in parts for mention in part.mentions)),
             signals=tuple(dict.fromkeys(signal for part in parts for signal in part.signals)),
+            claims=tuple(dict.fromkeys(claim for part in parts for claim in part.claims)),
         )

@@ -19,6 +19,18 @@ class Entity:
 
 
 @dataclass(frozen=True, slots=True)
+class Fact:
+    """A typed edge, such as (user, lives_in, Porto), that held from `since` to `until`."""
+
+    subject: str
+    relation: str
+    value: str
+    since: datetime | None
+    until: datetime | None
+    evidence: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Preference:
     """A like or a dislike, held from `since` to `until`.
 

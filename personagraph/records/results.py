@@ -1,11 +1,12 @@
 """What calls give back."""
 
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from datetime import datetime
+from operator import add
 from typing import Literal, TypedDict
 
 from personagraph.records.collection import Records
-from personagraph.records.knowledge import Community, Preference
+from personagraph.records.knowledge import Community, Fact, Preference
 
 
 class Message(TypedDict):
@@ -38,6 +39,7 @@ class Context:
     messages: list[Message] = field(repr=False)
     constraints: Records[Preference] = field(repr=False)
     preferences: Records[Preference] = field(repr=False)
+    facts: Records[Fact] = field(repr=False)
     communities: Records[Community] = field(repr=False)
     hits: Records[Hit] = field(repr=False)
 
@@ -52,6 +54,9 @@ class Usage:
     calls: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(add, astuple(self), astuple(other)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,14 +84,17 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class IngestReport:
-    """Every row of an import is in one of the four counts. `problems` says why rows were skipped."""
+    """Every row of an import is in one of the four counts. `problems` says what went wrong with any."""
 
     added: int = 0
     updated: int = 0
     unchanged: int = 0
     skipped: int = 0
     problems: tuple[str, ...] = ()
+    usage: Usage = Usage()
 
     def __str__(self) -> str:
         counts = f"{self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged"
-        return "\n".join([f"{counts}, {self.skipped:,} skipped", *self.problems])
+        calls, sent, received = astuple(self.usage)
+        spent = [f"LLM calls: {calls:,}, with {sent:,} tokens in and {received:,} out"] if calls else []
+        return "\n".join([f"{counts}, {self.skipped:,} skipped", *spent, *self.problems])

@@ -22,6 +22,15 @@ class Identity(NamedTuple):
     extractor: str
 
 
+class CacheKey(NamedTuple):
+    """One extractor's result for one event. `basis` is a digest of all that the extractor read."""
+
+    user: str
+    event: str
+    extractor: str
+    basis: str
+
+
 class Version(NamedTuple):
     """Changes whenever the user's events do, or what all users share. It never repeats."""
 

@@ -1,9 +1,10 @@
 """What a store must do. tests/stores/contract.py holds every implementation to it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from personagraph.records.stored import Identity, Partition, StoredDocument, StoredEvent, Version
+from personagraph.records import Extraction
+from personagraph.records.stored import CacheKey, Identity, Partition, StoredDocument, StoredEvent, Version
 
 
 class Change(NamedTuple):
@@ -59,6 +60,12 @@ class Store(Protocol):
 
     def topic_shares(self, keys: Collection[str]) -> dict[str, float]:
         """For each `phrase_key` among the documents' topics, the share of documents that have it."""
+
+    def extractions(self, keys: Collection[CacheKey]) -> dict[CacheKey, Extraction]:
+        """The saved results among these. They outlive a rebuild, and may be of events not yet committed."""
+
+    def save_extractions(self, extractions: Mapping[CacheKey, Extraction]) -> None:
+        """Each replaces the same extractor's earlier result for that event."""
 
     def partition(self, user: str) -> Partition | None:
         """The user's communities as last saved."""

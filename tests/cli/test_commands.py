@@ -37,7 +37,8 @@ def test_a_log_goes_from_file_to_answer(run, tmp_path):
     assert json.loads(run("add-documents", "items.jsonl", "--json")[1])["added"] == 1
     assert run("rebuild")[0] == 0
     assert "I love jazz." in run("ask", "What music do I like?")[1]
-    assert "Blue Notes" in run("preferences")[1]
+    assert run("correct", "jazz", "none")[0] == 0
+    assert [p["target"] for p in json.loads(run("preferences", "--json")[1])] == ["Blue Notes"]
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,7 @@ def test_a_log_goes_from_file_to_answer(run, tmp_path):
         (["context", "dinner"], "must avoid peanuts"),
         (["profile"], "vegetarian"),
         (["preferences", "--as-of", "2025-01-07"], "sushi"),
+        (["facts", "--history"], "Leeds"),
         (["communities"], "hiking"),
         (["events"], "ana-61"),
     ],

@@ -6,14 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from personagraph.records import Document, Event, Extraction, Mention, PersonaGraphError, Signal
-from personagraph.records.stored import Analysis, Identity, Partition, StoredDocument, StoredEvent
+from personagraph.records import Claim, Document, Event, Extraction, Mention, PersonaGraphError, Signal
+from personagraph.records.stored import Analysis, CacheKey, Identity, Partition, StoredDocument, StoredEvent
 from personagraph.stores import Change, open_store
 from tests.helpers import day
 
 IDENTITY = Identity("an-embedder", "an-extractor")
 ANALYSIS = Analysis(
-    Extraction((Mention("Porto", "place"),), (Signal("tea", "like", "I like tea.", 0.7, constraint=True),)),
+    Extraction(
+        (Mention("Porto", "place"),),
+        (Signal("tea", "like", "I like tea.", 0.7, constraint=True),),
+        (Claim("user", "lives_in", "Porto", "I moved.", day(1)),),
+    ),
     ((0, 5), (6, 11)),
     np.array([[0.5, -0.25, 1], [0, 1, 0.125]], np.float16),
     IDENTITY,
@@ -177,6 +181,13 @@ class StoreContract:
         put(store, stored("b"))
         store.save_partition("ana", replace(partition, paths={"a": (5, 5)}))
         assert store.partition("ana") == partition
+
+    def test_keeps_each_events_latest_paid_extraction(self, store):
+        old, new = CacheKey("ana", "a", "llm", "old"), CacheKey("ana", "a", "llm", "new")
+        store.save_extractions({old: Extraction()})
+        assert store.extractions([old, new]) == {old: Extraction()}
+        store.save_extractions({new: ANALYSIS.extraction})
+        assert store.extractions([old, new, new._replace(user="ben")]) == {new: ANALYSIS.extraction}
 
     def test_another_handle_sees_each_write(self, store, second):
         store.set_identity(IDENTITY)

@@ -1,13 +1,16 @@
 """What loaders return, and the helpers that they share."""
 
+import gzip
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from personagraph.logs.files import read_lines
+
+FIRST_DAY = datetime(2024, 1, 1, tzinfo=UTC)
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -24,12 +27,28 @@ class Question:
 
 @dataclass(frozen=True, slots=True)
 class RetrievalSet:
+    """The first `k` hits count; or, if gold is `by_session`, the first `k` distinct sessions."""
+
     events: Rows
     questions: Sequence[Question]
+    k: int = 10
+    by_session: bool = False
 
 
 def read_json(path: Path) -> Any:
-    return json.loads("".join(read_lines(path)))
+    return json.loads(_read_text(path))
+
+
+def read_records(path: Path) -> list[Any]:
+    """A JSON list, or JSON Lines."""
+    text = _read_text(path).strip()
+    return list(
+        json.loads(text) if text.startswith("[") else map(json.loads, filter(str.strip, text.split("\n")))
+    )
+
+
+def _read_text(path: Path) -> str:
+    return gzip.decompress(path.read_bytes()).decode() if path.suffix == ".gz" else "".join(read_lines(path))
 
 
 def session_events(

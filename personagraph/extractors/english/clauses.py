@@ -20,7 +20,7 @@ def children(token: Token, *relations: str) -> list[Token]:
 
 
 def lemma(token: Token) -> str:
-    return token.lemma_.lower()
+    return "be" if token.norm_ == "am" else token.lemma_.lower()
 
 
 def governors(verb: Token) -> Iterator[Token]:
@@ -39,8 +39,39 @@ def is_speaker(token: Token | None) -> bool:
     return token is not None and any(t.lower_ in ("i", "we", "im") for t in (token, *token.conjuncts))
 
 
+def is_someone_else(token: Token) -> bool:
+    other = (
+        token.lower_ in ("he", "she", "they", "you")
+        or lemma(token) in WORDS["relations"]
+        or token.ent_type_ == "PERSON"
+    )
+    return other and not is_speaker(token)
+
+
 def is_speakers_own(noun: Token) -> bool:
     return any(owner.lower_ in ("my", "our") for owner in children(noun, "poss"))
+
+
+def is_speakers_role(noun: Token) -> bool:
+    """As in "As a vegan, I ..."."""
+    return (
+        noun.dep_ == "pobj"
+        and noun.head.lower_ == "as"
+        and noun.head.i < noun.head.head.i
+        and is_speaker(subject(clause_of(noun)))
+    )
+
+
+def clause_of(token: Token) -> Token:
+    return next((t for t in token.ancestors if t.pos_ in ("VERB", "AUX")), token.sent.root)
+
+
+def follows_speaker(verb: Token) -> bool:
+    """Word order alone says "I really don't like", where the tagger may take "like" for a preposition."""
+    for word in reversed(verb.doc[verb.sent.start : verb.i]):
+        if word.pos_ not in ("ADV", "SPACE") and word.norm_ not in ("do", "not", "would", "'d", "can", "am"):
+            return word.lower_ in ("i", "we", "im")
+    return False
 
 
 def said_of_self(verb: Token) -> bool:
@@ -49,6 +80,8 @@ def said_of_self(verb: Token) -> bool:
         return is_speaker(doer)
     *_, top = governors(verb)
     opening = verb.doc[verb.sent.start : top.i]
+    if top.lower_ == "enjoy" and not opening:  # "Enjoy the film!"
+        return False
     return top.dep_ == "ROOT" and all(t.pos_ in ("ADV", "INTJ", "PUNCT", "AUX", "PART") for t in opening)
 
 
@@ -56,6 +89,8 @@ def is_negated(token: Token) -> bool:
     if _has_negation(token):
         return True
     head = token.head
+    if token.i > 0 and token.nbor(-1).norm_ == "not" and token.pos_ != "NOUN":
+        return True
     if token.dep_ in ("acomp", "attr", "xcomp", "prep", "oprd"):
         return is_negated(head)
     if token.dep_ == "conj" and not children(token, "aux", *SUBJECTS):
@@ -86,15 +121,20 @@ def modals(verb: Token) -> set[str]:
 
 def is_asserted(verb: Token) -> bool:
     """False for a question, a condition, a guess, a quotation and what others say."""
+    *_, top = governors(verb)
+    unsure = bool(modals(verb) & set(UNSURE_MODALS)) and not is_negated(verb)
+    return not (unsure or is_supposed(verb) or _is_asked(top) or is_quoted(verb)) and _is_endorsed(top)
+
+
+def is_supposed(verb: Token) -> bool:
+    """Either half of "If I had time, I would run"."""
     chain = list(governors(verb))
-    top = chain[-1]
-    if _is_asked(top) or _is_quoted(verb) or any(map(_is_conditional, chain)):
-        return False
-    if modals(verb) & set(UNSURE_MODALS) and not is_negated(verb):
-        return False
-    if "would" in modals(verb) and any(map(_is_conditional, children(top, "advcl"))):
-        return False
-    return _is_endorsed(top)
+    conditions = (
+        [c for c in children(chain[-1], "advcl") if c.tag_ == "VBD" or modals(c)]
+        if "would" in modals(verb)
+        else []
+    )
+    return any(map(_is_conditional, [*chain, *conditions]))
 
 
 def _has_negation(token: Token) -> bool:
@@ -127,15 +167,24 @@ def _is_asked(verb: Token) -> bool:
     return sentence.text.rstrip().endswith("?") and not asks_later and verb.dep_ not in ("advcl", "relcl")
 
 
-def _is_quoted(token: Token) -> bool:
-    before = token.doc.text[: token.idx].rpartition("\n")[2]
-    return before.count('"') % 2 == 1 or before.count("“") > before.count("”")
+def is_quoted(token: Token) -> bool:
+    """In quotation marks, or in square brackets, which hold captions and notes."""
+    text = token.doc.text
+    if text.count('"') == 2 and text.strip()[0] == text.strip()[-1] == '"':
+        return False  # the whole message, as some exports write it
+    before = text[: token.idx].rpartition("\n")[2]
+    return (
+        before.count('"') % 2 == 1
+        or before.count("“") > before.count("”")
+        or before.count("[") > before.count("]")
+    )
 
 
 def _is_endorsed(verb: Token) -> bool:
     """A clause inside another stands only if the speaker vouches for it: "I think", but not "I wish"."""
     head = verb.head
-    if verb.dep_ != "ccomp" or verb.i < head.i or verb.doc[verb.left_edge.i - 1].is_punct:
+    run_on = verb.left_edge.i > head.i + 3 and not children(verb, "mark")
+    if verb.dep_ != "ccomp" or verb.i < head.i or run_on or verb.doc[verb.left_edge.i - 1].is_punct:
         return True  # the parser also joins run-on sentences this way
     if lemma(head) == "be":
         return is_asserted(head)

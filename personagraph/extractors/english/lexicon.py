@@ -1,7 +1,7 @@
-"""The word lists in words.toml and the cues in cues.toml."""
+"""The word lists, cues, idioms and relations in the TOML files beside this one."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import Any, Self
@@ -45,3 +45,5 @@ def _attitudes(groups: list[dict[str, Any]]) -> Mapping[str, Attitude]:
 
 WORDS: Mapping[str, frozenset[str]] = {name: _entries(text) for name, text in _read("words.toml").items()}
 CUES: Mapping[str, Mapping[str, Attitude]] = {name: _attitudes(g) for name, g in _read("cues.toml").items()}
+RELATIONS: Mapping[str, Mapping[str, str]] = _read("relations.toml")
+IDIOMS: Sequence[Mapping[str, Any]] = _read("idioms.toml")["idioms"]

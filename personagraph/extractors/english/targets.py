@@ -7,149 +7,153 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from personagraph.extractors.english.clauses import SUBJECTS, children, lemma
-from personagraph.extractors.english.lexicon import WORDS
-from personagraph.extractors.nouns import is_noun, noun_phrase, spelled
+from personagraph.extractors.english.clauses import children, lemma
+from personagraph.extractors.english.lexicon import CUES, WORDS
+from personagraph.extractors.english.lists import is_mistagged, list_items, phrase_at
+from personagraph.extractors.english.narrowing import contents, narrowed
+from personagraph.extractors.nouns import is_addressed, is_noun, noun_phrase, spelled, title_around
 
 if TYPE_CHECKING:
     from spacy.tokens import Span, Token
 
-LONGEST_TARGET = 10
-EXAMPLE_MARKERS = ("like", "as", "including")
-NARROWING = ("with", "without", "of", "about", "from", "by")
-PLACEHOLDERS = ("something", "anything", "everything", "thing", "stuff", "one")
+OBJECT_MARKERS = ("to", "for", "with", "into", "at")
 
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    """`excepted` marks the pears of "apples but not pears"."""
+    """`narrowed` adds what follows the phrase: to dislike "hotels without lifts" is not to dislike hotels."""
 
     head: Token
     text: str
+    narrowed: str | None = None
     excepted: bool = False
 
 
 def objects(verb: Token) -> list[Token]:
     """What the verb acts on. A verb such as "listen" reaches it through "to"."""
     direct = children(verb, "dobj", "xcomp")
-    clauses = [c for c in children(verb, "ccomp", "advcl") if c.tag_ == "VBG" and c.i == verb.i + 1]
-    towards = [p for p in children(verb, "prep") if p.i == verb.i + 1 and p.lower_ in ("to", "for", "with")]
-    return direct or clauses or [noun for preposition in towards for noun in objects_of(preposition)]
+    gerunds = [c for c in children(verb, "ccomp", "advcl") if c.tag_ == "VBG" and c.i == verb.i + 1]
+    towards = [p for p in children(verb, "prep") if p.i == verb.i + 1 and p.lower_ in OBJECT_MARKERS]
+    reached = [noun for preposition in towards for noun in objects_of(preposition)]
+    shared = [
+        noun
+        for other in children(verb, "conj")
+        if other.i == verb.i + 2 and other.pos_ == "VERB"
+        for noun in children(other, "dobj")
+    ]
+    return direct or gerunds or reached or _next_phrase(verb) or shared
 
 
 def objects_of(preposition: Token) -> list[Token]:
-    return children(preposition, "pobj", "pcomp")
+    return children(preposition, "pobj", "pcomp") or _next_phrase(preposition)
 
 
-def find_targets(heads: Iterable[Token]) -> list[Target]:
-    return [target for head in heads for item in listed_with(head) for target in _item(item, head)]
+def find_targets(heads: Iterable[Token]) -> Iterator[Target]:
+    for item in (item for head in heads for item in list_items(head)):
+        for target in _activity(item.head) if _is_activity(item.head) else thing_targets(item.head):
+            yield replace(target, excepted=target.excepted != item.excepted)
 
 
-def listed_with(head: Token) -> Iterator[Token]:
-    """The token and the rest of its list, without clauses that the parser hung on it."""
-    yield head
-    for item in children(head, "conj", "appos"):
-        is_clause = children(item, *SUBJECTS) or item.tag_ in ("VBP", "VBZ", "VBD")
-        if item.i > head.i and not is_clause and not _follows(item, ("than", "instead of", "over")):
-            yield from listed_with(item)
+def thing_targets(noun: Token) -> Iterator[Target]:
+    following = {p.lower_: objects_of(p) for p in children(noun, "prep") if p.i - noun.i <= 3}
+    if lemma(noun) in WORDS["measures"] and "of" in following:
+        yield from find_targets(following["of"])
+        return
+    yield from _described(noun) if lemma(noun) in WORDS["placeholders"] else _named(noun)
+    for marker in WORDS["example_markers"] & following.keys():
+        yield from find_targets(following[marker])
 
 
-def _item(item: Token, first: Token) -> Iterator[Target]:
-    excepted = item != first and _follows(item, ("not", "no", "never"))
-    for target in _activity(item) if item.pos_ in ("VERB", "AUX") else _thing(item):
-        yield replace(target, excepted=target.excepted != excepted)
+def _next_phrase(token: Token) -> list[Token]:
+    """For when the parse gives no object."""
+    after = token.doc[token.i + 1 : token.i + 2]
+    head = phrase_at(token.i + 1, token) if after and after[0].lower_ not in ("that", "how") else None
+    return (
+        [head]
+        if head is not None and (is_noun(head) or is_mistagged(head)) and head.dep_ != "npadvmod"
+        else []
+    )
 
 
-def _follows(item: Token, markers: tuple[str, ...]) -> bool:
-    start = item.left_edge.i
-    around = " ".join(token.lower_ for token in item.doc[max(start - 2, 0) : min(start + 1, item.i)])
-    return any(f" {marker} " in f" {around} " for marker in markers)
+def _is_activity(word: Token) -> bool:
+    infinitive = word.tag_ == "VB" and any(map(_follows_verb_and_to, (word, *word.conjuncts)))
+    habitual = word.tag_ in ("VB", "VBP") and lemma(word) in WORDS["pastime_verbs"] | WORDS["light_verbs"]
+    return (word.tag_ == "VBG" or infinitive or habitual) and not title_around(word)
+
+
+def _follows_verb_and_to(word: Token) -> bool:
+    """True of "like to swim", but not of "allergic to shrimp", however that is tagged."""
+    return any(to.tag_ == "TO" and to.nbor(-1).pos_ != "ADJ" for to in children(word, "aux") if to.i > 0)
 
 
 def _activity(verb: Token) -> Iterator[Target]:
-    acted_on = objects(verb)
-    if lemma(verb) in WORDS["light_verbs"] and acted_on:
+    name, acted_on = lemma(verb), objects(verb)
+    if name in WORDS["light_verbs"] and acted_on:
         yield from find_targets(acted_on)
-    elif lemma(verb) not in WORDS["light_verbs"] - WORDS["consuming_verbs"]:
-        things = [t.text for t in find_targets(children(verb, "dobj")) if not t.excepted]
+    elif name not in CUES["verbs"] and name not in WORDS["vague_verbs"]:
         act = " ".join([_gerund(verb), *(particle.lower_ for particle in children(verb, "prt"))])
+        things = [t.text for noun in children(verb, "dobj") if is_noun(noun) for t in _named(noun)]
         if things or not children(verb, "dobj", "ccomp", "xcomp", "acomp"):
             yield Target(verb, " ".join([act, *things[:1]]))
 
 
 def _gerund(verb: Token) -> str:
-    if verb.tag_ != "VB":
+    if verb.lower_.endswith("ing") and verb.lower_ != lemma(verb):
         return verb.lower_
-    stem = re.sub(r"(?<=[^eoy])e$", "", re.sub(r"ie$", "y", verb.lower_))
-    return (
-        re.sub(r"^([^aeiou]*[aeiou])([^aeiouwxy])$", r"\1\2\2", stem) + "ing"
-        if stem == verb.lower_
-        else stem + "ing"
+    doubled = re.sub(r"^([^aeiou]*[aeiou])([^aeiouwxy])$", r"\1\2\2", verb.lower_)
+    return re.sub(r"(?<=[^eoy])e$", "", re.sub(r"ie$", "y", doubled)) + "ing"
+
+
+def _named(noun: Token) -> Iterator[Target]:
+    plausible = (
+        is_noun(noun)
+        or noun.pos_ in ("ADJ", "X")
+        or noun.tag_ == "VBG"
+        or is_mistagged(noun)
+        or title_around(noun)
     )
-
-
-def _thing(noun: Token) -> Iterator[Target]:
-    prepositions = children(noun, "prep")
-    measured = [n for p in prepositions if p.lower_ == "of" for n in objects_of(p)]
-    if measured and lemma(noun) in WORDS["measures"]:
-        yield from find_targets(measured)
-        return
-    yield from (Target(noun, text) for text in _phrases(noun))
-    for preposition in prepositions:
-        if preposition.lower_ in EXAMPLE_MARKERS:
-            yield from find_targets(objects_of(preposition))
-        elif preposition.lower_ in ("except", "but", "besides"):
-            inner = [preposition, *children(preposition, "prep")]
-            yield from (replace(t, excepted=True) for p in inner for t in find_targets(objects_of(p)))
-
-
-def _phrases(noun: Token) -> Iterator[str]:
-    if lemma(noun) in PLACEHOLDERS:
-        yield from _described(noun)
-        return
-    if not (is_noun(noun) or noun.pos_ in ("ADJ", "X")) or _is_someone_elses(noun) or noun.like_url:
+    if (
+        not plausible
+        or noun.like_url
+        or _is_someone_elses(noun)
+        or (is_addressed(noun) and noun.ent_type_ == "PERSON")
+    ):
         return
     phrase = noun_phrase(noun)
     if paired := _paired_modifiers(noun):
-        yield from (
-            f"{spelled(noun_phrase(modifier))} {spelled(phrase[noun.i - phrase.start :])}"
-            for modifier in paired
-        )
-    elif not _is_vague(noun, whole := _narrowed(noun, phrase)):
-        yield spelled(whole)
+        shared = spelled(noun.doc[max(paired[-1].i + 1, phrase.start) : phrase.end])
+        yield from (Target(noun, f"{spelled(noun_phrase(modifier))} {shared}") for modifier in paired)
+    elif noun.ent_type_ in ("NORP", "LANGUAGE") and (
+        shared_heads := [c for c in noun.conjuncts if lemma(c) in WORDS["broad_nouns"]]
+    ):
+        yield Target(noun, f"{spelled(phrase)} {shared_heads[0].lower_}")
+    elif not _is_vague(noun, phrase):
+        yield Target(noun, spelled(phrase), narrowed(phrase))
+    elif lemma(noun) in WORDS["broad_nouns"]:
+        inside = list(find_targets(contents(noun)))
+        whole = narrowed(phrase)
+        yield from inside or ([Target(noun, whole)] if whole else [])
 
 
-def _described(placeholder: Token) -> Iterator[str]:
-    """The "spicy" of "anything spicy", and the "garlic" of "things with garlic"."""
-    for adjective in children(placeholder, "amod"):
-        yield from (
-            spelled(noun_phrase(a))
-            for a in listed_with(adjective)
-            if a.lower_ not in WORDS["vague_modifiers"]
-        )
-    for preposition in children(placeholder, "prep"):
-        if preposition.lower_ in ("with", "about", "by"):
-            yield from (target.text for target in find_targets(objects_of(preposition)))
+def _described(placeholder: Token) -> Iterator[Target]:
+    """The "spicy" of "anything spicy"."""
+    for item in (item for adjective in children(placeholder, "amod") for item in list_items(adjective)):
+        if item.head.lower_ not in WORDS["vague_modifiers"] and item.head.lower_ != "related":
+            yield Target(item.head, spelled(noun_phrase(item.head)), excepted=item.excepted)
+    yield from find_targets(contents(placeholder))
 
 
 def _paired_modifiers(noun: Token) -> list[Token]:
     """Both halves of "Thai and Indian food"."""
     for modifier in children(noun, "amod", "nmod", "compound"):
-        pair = [m for m in listed_with(modifier) if m.i < noun.i and m.lower_ not in WORDS["vague_modifiers"]]
+        pair = [
+            m
+            for m in (modifier, *modifier.conjuncts)
+            if m.i < noun.i and m.lower_ not in WORDS["vague_modifiers"]
+        ]
         if len(pair) > 1:
-            return pair
+            return sorted(pair)
     return []
-
-
-def _narrowed(noun: Token, phrase: Span) -> Span:
-    """With what narrows it: to dislike "hotels without lifts" is not to dislike hotels."""
-    for tail in children(noun, "prep", "relcl", "acl"):
-        narrows = tail.dep_ != "prep" or tail.lower_ in NARROWING
-        whole = noun.doc[phrase.start : tail.right_edge.i + 1]
-        personal = any(token.tag_ in ("PRP", "PRP$") or token.text == "," for token in tail.subtree)
-        if narrows and tail.left_edge.i == phrase.end and len(whole) <= LONGEST_TARGET and not personal:
-            return whole if len(whole) > len(phrase) + 1 else phrase
-    return phrase
 
 
 def _is_someone_elses(noun: Token) -> bool:
@@ -157,11 +161,22 @@ def _is_someone_elses(noun: Token) -> bool:
 
 
 def _is_vague(noun: Token, phrase: Span) -> bool:
-    if noun.lower_ in WORDS["chatter"] or noun.lower_ in WORDS["vague_modifiers"]:
+    if not any(map(str.isalpha, phrase.text)) or phrase.text.lower() in WORDS["vague_nouns"]:
         return True
+    if noun.lower_ in WORDS["chatter"] or noun.lower_.strip("-") in WORDS["vague_modifiers"]:
+        return True
+    if lemma(noun) in WORDS["talk_nouns"] or noun.ent_type_ in (
+        "TIME",
+        "MONEY",
+        "PERCENT",
+        "QUANTITY",
+        "ORDINAL",
+    ):
+        return len(phrase) == 1 or noun.pos_ != "PROPN"
     if noun.pos_ == "PROPN":
         return False
-    if lemma(noun) in WORDS["vague_nouns"]:
-        return phrase.start == noun.i
     pointed_at = any(det.lower_ in ("this", "that", "these", "those") for det in children(noun, "det"))
-    return len(phrase) == 1 and (pointed_at or noun.is_stop or lemma(noun) in WORDS["broad_nouns"])
+    general = all(
+        lemma(t) in WORDS["vague_nouns"] or lemma(t) in WORDS["broad_nouns"] or t.is_stop for t in phrase
+    )
+    return general or (pointed_at and len(phrase) == 1)

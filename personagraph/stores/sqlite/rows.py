@@ -23,6 +23,7 @@ class _Findings:
 
 _EVENT = TypeAdapter(Event)
 _DOCUMENT = TypeAdapter(Document)
+_EXTRACTION = TypeAdapter(Extraction)
 _FINDINGS = TypeAdapter(_Findings)
 _PARTITION = TypeAdapter(Partition)
 
@@ -46,6 +47,14 @@ def document_row(stored: StoredDocument) -> tuple[Any, ...]:
 
 def read_document(record: str, findings: str, vectors: bytes) -> StoredDocument:
     return StoredDocument(_DOCUMENT.validate_json(record), _read_analysis(findings, vectors))
+
+
+def extraction_cell(extraction: Extraction) -> str:
+    return _json(_EXTRACTION, extraction)
+
+
+def read_extraction(record: str) -> Extraction:
+    return _EXTRACTION.validate_json(record)
 
 
 def partition_cell(partition: Partition) -> str:

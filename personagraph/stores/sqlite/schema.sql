@@ -43,6 +43,16 @@ CREATE TABLE topics (
 ) WITHOUT ROWID;
 CREATE INDEX topics_by_document ON topics (document);
 
+-- What an LLM extracted, so that it is paid for once.
+CREATE TABLE extractions (
+    user TEXT NOT NULL,
+    event TEXT NOT NULL,
+    extractor TEXT NOT NULL,
+    basis TEXT NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (user, event, extractor)
+);
+
 CREATE TABLE partitions (
     user TEXT PRIMARY KEY,
     record TEXT NOT NULL

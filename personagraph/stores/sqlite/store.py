@@ -1,10 +1,11 @@
 """The Store protocol on SQLite."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from sqlite3 import Connection
 from typing import Any
 
-from personagraph.records.stored import Identity, Partition, StoredDocument, StoredEvent, Version
+from personagraph.records import Extraction
+from personagraph.records.stored import CacheKey, Identity, Partition, StoredDocument, StoredEvent, Version
 from personagraph.stores.protocol import Change
 from personagraph.stores.sqlite import rows
 from personagraph.stores.sqlite.database import Database
@@ -98,6 +99,16 @@ class SQLiteStore:
             (total,) = db.execute("SELECT count(*) FROM documents").fetchone()
             query = "SELECT count(*) FROM topics WHERE topic = ?"
             return {key: count / total for key in keys for (count,) in db.execute(query, (key,)) if count}
+
+    def extractions(self, keys: Collection[CacheKey]) -> dict[CacheKey, Extraction]:
+        query = "SELECT record FROM extractions WHERE (user, event, extractor, basis) = (?, ?, ?, ?)"
+        with self._database.reading() as db:
+            return {key: rows.read_extraction(*row) for key in keys for row in db.execute(query, key)}
+
+    def save_extractions(self, extractions: Mapping[CacheKey, Extraction]) -> None:
+        cells = [(*key, rows.extraction_cell(extraction)) for key, extraction in extractions.items()]
+        with self._database.writing() as db:
+            db.executemany("REPLACE INTO extractions VALUES (?, ?, ?, ?, ?)", cells)
 
     def partition(self, user: str) -> Partition | None:
         with self._database.reading() as db:

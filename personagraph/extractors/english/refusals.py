@@ -1,0 +1,72 @@
+"""Things ruled out with no verb of feeling: "No olives, please", "nothing too sweet"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from personagraph.extractors.english import clauses
+from personagraph.extractors.english.clauses import clause_of, lemma
+from personagraph.extractors.english.cues import REFUSAL, Statement
+from personagraph.extractors.english.lexicon import WORDS
+from personagraph.extractors.english.lists import phrase_at
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
+OPENINGS = ("but", "so", "just", "and", "no", "preferably", "ideally", "definitely", "please", "maybe")
+MARKERS = ("no", "neither", "nothing", "not", "avoid", "without", "but", "except", "from", "than")
+REQUESTS = ("eat", "watch", "want", "like", "prefer", "love", "look", "enjoy")
+
+_ALL_BUT = re.compile(r"\b(any|every)thing,? (but|except|apart from|other than)$", re.IGNORECASE)
+
+
+def refusals(doc: Doc, on_tastes: bool) -> Iterator[Statement]:
+    """Outside a talk `on_tastes`, only a request tells "no milk" from a report of an empty fridge."""
+    for word in doc:
+        is_meant = _rules_out(word) and (
+            word.lower_ == "but"
+            or on_tastes
+            or any(lemma(token) in ("please", *REQUESTS) for token in word.sent)
+        )
+        if is_meant and not _is_about_others(word) and (head := phrase_at(word.i + 1, word)) is not None:
+            yield Statement("refusal", word, REFUSAL, [head])
+
+
+def _rules_out(word: Token) -> bool:
+    if word.lower_ not in MARKERS or word.i + 1 == len(word.doc):
+        return False
+    before = word.doc[word.sent.start : word.i][-1:]
+    opens = not before or before[0].is_punct or before[0].lower_ in OPENINGS
+    requested = any(
+        verb.pos_ == "VERB" and lemma(verb) in REQUESTS and not clauses.is_negated(verb)
+        for verb in word.ancestors
+    )
+    match word.lower_:
+        case "no" | "neither":
+            return (
+                word.nbor().pos_ in ("NOUN", "PROPN", "ADJ")
+                and (opens or requested)
+                and word.head.dep_ not in ("nsubj", "attr")
+            )
+        case "avoid":
+            return opens and clauses.subject(word) is None
+        case "nothing":
+            return opens and word.nbor().lower_ not in WORDS["hedges"]
+        case "not":
+            return (word.nbor().lower_ == "too" and requested) or (
+                opens and word.nbor().pos_ in ("NOUN", "PROPN", "DET")
+            )
+        case "without":
+            return (
+                requested
+                and word.nbor().tag_ != "VBG"
+                and any(t.pos_ in ("NOUN", "CCONJ") or t.lower_ in WORDS["placeholders"] for t in before)
+            )
+    return bool(_ALL_BUT.search(word.doc[word.sent.start : word.i + 1].text))
+
+
+def _is_about_others(word: Token) -> bool:
+    doer = clauses.subject(clause_of(word))
+    return doer is not None and clauses.is_someone_else(doer)
