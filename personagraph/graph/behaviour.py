@@ -29,7 +29,7 @@ VERDICTS = ("rating", "like", "dislike")
 INDIFFERENCE = 0.15
 # What a taste must show: this many events, this share of their weight on one side, and this many
 # standard errors beyond what the topic's commonness would give.
-FEWEST_EVENTS = 2
+FEWEST_EVENTS = {"category": 2, "other": 3}
 LEAST_AGREEMENT = 0.4
 LEAST_SURPRISE = 0.6
 # Added to a topic's variance, so that two faint signals do not make a taste.
@@ -99,9 +99,13 @@ def topic_tastes(
         entity, key = index.entities[column], index.keys[column]
         # With no catalogue to ask, half of a topic's share in this history is put down to its being common.
         share = shares.get(catalogue_keys[column], len(found) / len(aged) / 2)
-        if entity.type != "item" and (surprise := _surprise(list(found.values()), share * total)):
-            strongest = STRONGEST_TASTE.get(entity.type, STRONGEST_TASTE["other"])
-            strength = strongest * abs(surprise) / (abs(surprise) + 1)
+        kind = "category" if entity.type == "category" else "other"
+        if (
+            entity.type != "item"
+            and len(found) >= FEWEST_EVENTS[kind]
+            and (surprise := _surprise(list(found.values()), share * total))
+        ):
+            strength = STRONGEST_TASTE[kind] * abs(surprise) / (abs(surprise) + 1)
             tastes[key] = _taste(entity.name, math.copysign(strength, surprise), found, history)
     return tastes
 
@@ -118,7 +122,7 @@ def _surprise(scores: list[float], expected: float) -> float:
     total = sum(scores)
     surprise = (total - expected) / math.sqrt(sum(score**2 for score in scores) + DOUBT)
     agreed = abs(total) >= LEAST_AGREEMENT * sum(map(abs, scores)) and surprise * total > 0
-    return surprise if len(scores) >= FEWEST_EVENTS and agreed and abs(surprise) >= LEAST_SURPRISE else 0
+    return surprise if agreed and abs(surprise) >= LEAST_SURPRISE else 0
 
 
 def _taste(name: str, signed: float, scores: Mapping[int, float], history: Sequence[Entry]) -> Preference:

@@ -81,4 +81,4 @@ class Entry:
 def _rating(event: Event) -> str:
     if event.kind != "rating":
         return ""
-    return f"{event.value:g} out of {event.scale[1]:g}" if event.scale else f"{event.value:g}"
+    return f"{event.value:g} out of {event.scale[1]:g}" if event.scale else f"at {event.value:g}"

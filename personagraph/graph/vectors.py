@@ -26,8 +26,7 @@ class VectorIndex:
     def similarity(self, query: Vectors) -> np.ndarray:
         """The cosine of each event's best passage, and at least 0."""
         best = np.zeros(self._events, np.float32)
-        if len(self.passages):
-            np.maximum.at(best, self.owners, self.passages @ query)
+        np.maximum.at(best, self.owners, cosines(self.passages, query))
         return best
 
     @cached_property
@@ -38,6 +37,11 @@ class VectorIndex:
             (np.ones(count, np.float32), (self.owners, np.arange(count))), (self._events, count)
         )
         return unit(owns @ self.passages)
+
+
+def cosines(vectors: Vectors, query: Vectors) -> np.ndarray:
+    """A history of nothing but numeric items has vectors of no width."""
+    return vectors @ query if vectors.shape[1] else np.zeros(len(vectors), np.float32)
 
 
 def _blocks(entry: Entry) -> list[np.ndarray]:

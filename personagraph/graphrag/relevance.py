@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from personagraph.graph.vectors import cosines
 from personagraph.graphrag.retriever import Retrieval
 from personagraph.records import Community
 
@@ -27,7 +28,7 @@ def relevant_preferences(found: Retrieval) -> list[tuple[int, bool]]:
     if not graph.preferences:
         return []
     grounds = graph.grounds
-    closeness = grounds.vectors @ plan.vector if grounds.vectors.size else np.zeros(len(grounds.rows))
+    closeness = cosines(grounds.vectors, plan.vector)
     if len(found.themes):
         theme = found.themes[graph.levels[0].labels[grounds.rows]]
         closeness = np.maximum(closeness, closeness + THEME_SHARE * (theme - closeness))
@@ -48,7 +49,7 @@ def relevant_facts(found: Retrieval) -> list[int]:
     if not found.graph.facts:
         return []
     grounds = found.graph.fact_grounds
-    closeness = grounds.vectors @ found.plan.vector + TARGET_NAMED * (
+    closeness = cosines(grounds.vectors, found.plan.vector) + TARGET_NAMED * (
         grounds.targets.scores(found.plan.terms) > 0
     )
     return [int(i) for i in np.argsort(-closeness, kind="stable") if closeness[i] >= RELATED]

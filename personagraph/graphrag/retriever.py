@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from personagraph.graph import UserGraph
+from personagraph.graph.vectors import cosines
 from personagraph.graphrag.pagerank import spread
 from personagraph.queries import QueryPlan
 from personagraph.records import Hit
@@ -91,6 +92,6 @@ def _spread(graph: UserGraph, scores: np.ndarray) -> np.ndarray:
 def _theme_scores(graph: UserGraph, plan: QueryPlan) -> np.ndarray:
     """The cosine with each top community's centre, plus a little for words shared with its summary."""
     level = graph.levels[0]
-    closeness = level.centres @ plan.vector if level.centres.size else np.zeros(len(level.members))
+    closeness = cosines(level.centres, plan.vector)
     scores: np.ndarray = closeness + 0.1 * np.tanh(level.summaries.scores(plan.terms))
     return scores

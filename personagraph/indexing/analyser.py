@@ -27,7 +27,16 @@ class Analyser:
         self._lock = threading.Lock()
 
     def analyse(self, turns: Sequence[Turn]) -> list[Analysis]:
-        texts = [wording(turn.event) or turn.event.item or "" for turn in turns]
+        return self._analyse(turns, [wording(turn.event) or _as_name(turn.event.item) for turn in turns])
+
+    def analyse_documents(self, documents: Sequence[Document]) -> list[Analysis]:
+        """A document reads like a page that somebody viewed. Its tags add to its meaning."""
+        pages = [
+            Turn(Event(user="", kind="view", role="other", title=d.title, text=d.text)) for d in documents
+        ]
+        return self._analyse(pages, [f"{wording(d)}\n{', '.join(d.tags)}" for d in documents])
+
+    def _analyse(self, turns: Sequence[Turn], texts: Sequence[str]) -> list[Analysis]:
         spans = [passages(text) for text in texts]
         with ThreadPoolExecutor(1) as beside:  # the embedder runs outside the GIL, while spaCy holds it
             embedding = beside.submit(self._embed, _cut(texts, spans))
@@ -41,9 +50,6 @@ class Analyser:
             )
             for text, own, found in zip(texts, spans, extractions, strict=True)
         ]
-
-    def analyse_documents(self, documents: Sequence[Document]) -> list[Analysis]:
-        return self.analyse([Turn(_as_event(document)) for document in documents])
 
     def _extract(self, turns: Sequence[Turn]) -> list[Extraction]:
         results = [_checked(extractor, turns) for extractor in self._extractors]
@@ -67,11 +73,9 @@ def _checked(extractor: Extractor, turns: Sequence[Turn]) -> Sequence[Extraction
     return found
 
 
-def _as_event(document: Document) -> Event:
-    """A document reads like a page that nobody in particular viewed."""
-    tags = ", ".join(document.tags)
-    text = "\n".join(filter(None, [document.text, tags]))
-    return Event(user="", kind="view", role="other", title=document.title, text=text or None)
+def _as_name(item: str | None) -> str:
+    """A numeric id means nothing to an embedder."""
+    return item if item and not item.isdigit() else ""
 
 
 def _cut(texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[str]:

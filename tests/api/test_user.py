@@ -72,3 +72,11 @@ def test_records_are_immutable(ana):
 def test_bad_arguments_are_named(graph, call, cause):
     with pytest.raises(PersonaGraphError, match=cause):
         call(graph)
+
+
+def test_every_call_works_on_items_that_are_only_numbers(user_who_said):
+    user = user_who_said(*({"item": number, "value": 5} for number in range(30)))
+    assert user.search("17")[0].id == "m17"
+    assert sum(len(community.events) for community in user.communities()) == 30
+    assert "Likes" in user.profile()
+    assert len(user.ask("What do I like?").citations) > 0

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.helpers import assistant
+from tests.helpers import assistant, messages
 
 
 def stated(user):
@@ -54,6 +54,14 @@ def stated(user):
         ("I like neither tea nor coffee.", {"-tea", "-coffee"}),
         ("I'm not a cat person.", {"-cat"}),
         ("Mushrooms are a big no.", {"-mushrooms"}),
+        ("Fish is not something I enjoy.", {"-fish"}),
+        ("I'm not much of a horror fan.", {"-horror"}),
+        ("Can you suggest something without eggs?", {"-eggs"}),
+        ("I'd like a soup that doesn't contain celery.", {"+soup", "-celery"}),
+        ("I don't eat a lot of red meat.", {"-red meat"}),
+        ("I don't like seafood. Especially mussels.", {"-seafood", "-mussels"}),
+        ("I don't like tomatoes that much.", {"-tomatoes"}),
+        ("I hate fish of any kind.", {"-fish"}),
         ("Anything but liver.", {"-liver"}),
         ("I never drink alcohol.", {"-!alcohol"}),
         ("I don't eat pork.", {"-!pork"}),
@@ -159,3 +167,22 @@ def test_the_model_guesses_weakly_where_no_rule_applies(user_who_said):
 def test_intensity_orders_preferences(user_who_said):
     user = user_who_said("I'd like some soup. I like tea. I really like cocoa. I absolutely love coffee.")
     assert [p.target for p in user.preferences()] == ["coffee", "cocoa", "tea", "soup"]
+
+
+@pytest.mark.parametrize(
+    ("question", "template"),
+    [
+        ("Hello.", "I'm allergic to {}."),
+        ("Hello.", "I have a {} allergy."),
+        ("Hello.", "I can't stand {} any more."),
+        ("Any allergies?", "Just {}."),
+    ],
+)
+def test_nouns_that_taggers_take_for_verbs_are_found(graph, question, template):
+    foods = ["shrimp", "shellfish", "gluten", "sesame", "tofu", "fish", "cinnamon", "coconut", "squash"]
+    graph.ingest(
+        row for food in foods for row in messages(assistant(question), template.format(food), user=food)
+    )
+    assert [[p.target for p in graph.user(food).preferences()] for food in foods] == [
+        [food] for food in foods
+    ]

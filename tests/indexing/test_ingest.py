@@ -96,7 +96,7 @@ def test_items_take_their_meaning_from_the_catalogue(graph, catalogue_first):
     for step in steps if catalogue_first else reversed(steps):
         step()
         graph.user("ana").search("space travel")
-    assert graph.user("ana").search("space travel")[0].text == "Rated Quiet Orbit 5"
+    assert graph.user("ana").search("space travel")[0].text == "Rated Quiet Orbit at 5"
 
 
 def test_documents_are_counted_like_events(graph):

@@ -12,12 +12,14 @@ from personagraph.extractors.english.lexicon import CUES, WORDS
 from personagraph.extractors.english.questions import Asked
 from personagraph.extractors.english.stated import Finding
 from personagraph.extractors.english.targets import Target, thing_targets
-from personagraph.extractors.nouns import is_noun, noun_phrase
+from personagraph.extractors.nouns import is_addressed, is_noun, noun_phrase
 from personagraph.text.phrases import phrase_key
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
+# A reply answers the question at its start, and then moves on.
+ANSWER_WORDS = 70
 NEGATION_REACH = 6
 
 
@@ -36,7 +38,7 @@ def find_candidates(
     taken = {phrase_key(finding.signal.target) for finding in findings}
     covered = {token.i for f in findings if f.head.doc is doc for token in noun_phrase(f.head)}
     offered = {lemma(token) for token in before}
-    for token in doc:
+    for token in doc[:ANSWER_WORDS]:
         if token.i in covered or not _may_be_wanted(token):
             continue
         for target in (
@@ -63,7 +65,9 @@ def _may_be_wanted(token: Token) -> bool:
     others = doer is not None and clauses.is_someone_else(doer)
     return (
         not others
-        and not (_is_denied(token) or clauses.is_quoted(token) or facts.has_happened(verb))
+        and not (
+            _is_denied(token) or clauses.is_quoted(token) or facts.has_happened(verb) or is_addressed(token)
+        )
         and not token.sent.text.rstrip().endswith("?")
         and not clauses.is_supposed(verb)
         and lemma(token) not in WORDS["relations"]

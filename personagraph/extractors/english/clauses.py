@@ -80,7 +80,7 @@ def said_of_self(verb: Token) -> bool:
         return is_speaker(doer)
     *_, top = governors(verb)
     opening = verb.doc[verb.sent.start : top.i]
-    if top.lower_ == "enjoy" and not opening:  # "Enjoy the film!"
+    if verb.lower_ == "enjoy" and (verb != top or not opening):  # "Enjoy the film!"
         return False
     return top.dep_ == "ROOT" and all(t.pos_ in ("ADV", "INTJ", "PUNCT", "AUX", "PART") for t in opening)
 
@@ -93,6 +93,8 @@ def is_negated(token: Token) -> bool:
         return True
     if token.dep_ in ("acomp", "attr", "xcomp", "prep", "oprd"):
         return is_negated(head)
+    if token.dep_ == "relcl" and head.dep_ == "attr" and not children(token, "dobj"):
+        return is_negated(head)  # "not something I enjoy"
     if token.dep_ == "conj" and not children(token, "aux", *SUBJECTS):
         return is_negated(head) and any(cc.lower_ in ("or", "nor") for cc in children(head, "cc"))
     return token.dep_ == "ccomp" and lemma(head) in ("think", "say", "believe") and _has_negation(head)

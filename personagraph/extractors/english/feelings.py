@@ -24,6 +24,8 @@ def feeling(verb: Token) -> Iterator[Statement]:
         clauses.follows_speaker(verb) or (verb.pos_ == "VERB" and clauses.said_of_self(verb))
     ):
         return
+    if "can" in clauses.modals(verb) and not is_negated(verb):  # "That way I can avoid the queue"
+        return
     if negative and is_negated(verb):
         yield Statement("feeling", verb, negative.attitude, negative.complements())
     elif plain:
@@ -89,6 +91,9 @@ def attitude_noun(word: Token) -> Iterator[Statement]:
         lemma(verb) in (*WORDS["linking_verbs"], "have", "develop")
         and clauses.said_of_self(verb)
         and "will" not in clauses.modals(verb)
+    )
+    linked = linked and not any(
+        above.pos_ == "ADP" and above.lower_ != "of" for above in noun.ancestors if above.i > verb.i
     )
     fragment = verb.pos_ not in ("VERB", "AUX")
     if not (

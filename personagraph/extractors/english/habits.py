@@ -60,12 +60,13 @@ def habit(verb: Token) -> Iterator[Statement]:
     """I drink X every day."""
     if (
         not _is_own_practice(verb)
-        or verb.tag_ == "VBD"
+        or verb.tag_ in ("VBD", "VBN")
         or is_negated(verb)
         or lemma(verb.head) in CUES["verbs"]
     ):
         return
-    phrases = (c for v in clauses.governors(verb) for c in children(v, "advmod", "npadvmod"))
+    owners = (*clauses.governors(verb), *objects(verb))
+    phrases = (c for owner in owners for c in children(owner, "advmod", "npadvmod"))
     adverbs = {token.lower_ for phrase in phrases for token in phrase.subtree}
     if lemma(verb) in ALL_PURPOSE:  # "I only have eggs" is a report
         adverbs.discard("only")
@@ -98,6 +99,7 @@ def abstention(verb: Token) -> Iterator[Statement]:
         "hardly",
         "much",
     }
+    hedged |= {lemma(noun) for noun in objects(verb)} & {"lot", "much"}
     if not hedged and ("never" in helpers or lemma(verb) in WORDS["dietary_verbs"]):
         yield Statement("rule", verb, RULE, _practice(verb))
     elif clauses.has_ended(verb):

@@ -57,21 +57,22 @@ def phrase_at(start: int, near: Token) -> Token | None:
 
 
 def is_mistagged(word: Token) -> bool:
-    """A lone "verb" that ends a phrase is a noun. Taggers do this to "shrimp", "gluten" and other rare words."""
-    if word.pos_ not in ("VERB", "ADV") or word.is_stop or word.lower_.endswith(("ly", "ed", "ing")):
+    """A "verb" with no subject that ends a phrase is a noun. Taggers do this to "shrimp" and "tofu"."""
+    if (
+        word.pos_ not in ("VERB", "ADV", "INTJ")
+        or word.is_stop
+        or word.lower_ in WORDS["chatter"]
+        or word.lower_.endswith(("ly", "ed", "ing"))
+    ):
         return False
-    after = word.doc[word.i + 1 : min(word.i + 2, word.sent.end)]
-    follows_subject = word.i > word.sent.start and word.nbor(-1).tag_ in (
-        "PRP",
-        "MD",
-        "RB",
-        "NN",
-        "NNS",
-        "NNP",
+    before = word.doc[word.sent.start : word.i][-1:]
+    after = word.doc[word.i + 1 : word.sent.end][:1]
+    has_subject = any(t.tag_ in ("PRP", "MD") or t.norm_ == "not" or t.dep_ in SUBJECTS for t in before)
+    ends = all(
+        t.is_punct or t.pos_ in ("CCONJ", "ADP", "SCONJ", "ADV") or t.lower_ in ("any", "every")
+        for t in after
     )
-    return not follows_subject and all(
-        t.is_punct or t.pos_ in ("CCONJ", "ADP", "SCONJ", "ADV") for t in after
-    )
+    return ends and not has_subject
 
 
 def _is_phrase_part(token: Token) -> bool:

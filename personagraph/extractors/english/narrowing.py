@@ -56,4 +56,5 @@ def _ends_tail(word: Token) -> bool:
 
 def _may_end(word: Token) -> bool:
     modifies = word.dep_ in ("amod", "compound", "nummod", "nmod") and word.head.i > word.i
-    return (word.pos_ in ENDINGS or word.tag_ == "VBG") and not modifies
+    empty = word.is_stop or lemma(word) in ("passion", *WORDS["vague_nouns"])  # "of any kind", "that much"
+    return (word.pos_ in ENDINGS or word.tag_ == "VBG") and not modifies and not empty

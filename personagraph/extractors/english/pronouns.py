@@ -11,7 +11,7 @@ from personagraph.extractors.nouns import is_noun
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token
 
-PLURAL = {"it": False, "that": False, "them": True, "they": True}
+PLURAL = {"it": False, "that": None, "them": True, "they": True}
 # A longer turn is about too many things to guess among.
 MOST_SENTENCES_BEFORE = 3
 
@@ -45,13 +45,14 @@ def _is_dummy(pronoun: Token) -> bool:
     )
 
 
-def _topic(span: Span, plural: bool) -> Token | None:
+def _topic(span: Span, plural: bool | None) -> Token | None:
     """The first object, or else subject, that agrees in number and is worth naming."""
 
     def fits(noun: Token) -> bool:
         agrees = (
-            noun.tag_ in ("NNS", "NNPS") or bool(noun.conjuncts)
-        ) == plural or noun.ent_type_ == "WORK_OF_ART"
+            plural in (None, noun.tag_ in ("NNS", "NNPS") or bool(noun.conjuncts))
+            or noun.ent_type_ == "WORK_OF_ART"
+        )
         return is_noun(noun) and agrees and noun.ent_type_ not in ("PERSON", "DATE", "TIME")
 
     def is_topic(noun: Token) -> bool:

@@ -11,15 +11,18 @@ from personagraph.extractors.english.clauses import clause_of, lemma
 from personagraph.extractors.english.cues import REFUSAL, Statement
 from personagraph.extractors.english.lexicon import WORDS
 from personagraph.extractors.english.lists import phrase_at
+from personagraph.extractors.english.narrowing import contents
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 OPENINGS = ("but", "so", "just", "and", "no", "preferably", "ideally", "definitely", "please", "maybe")
 MARKERS = ("no", "neither", "nothing", "not", "avoid", "without", "but", "except", "from", "than")
-REQUESTS = ("eat", "watch", "want", "like", "prefer", "love", "look", "enjoy")
+REQUESTS = ("eat", "watch", "want", "like", "prefer", "love", "suggest", "recommend", "look", "enjoy")
 
-_ALL_BUT = re.compile(r"\b(any|every)thing,? (but|except|apart from|other than)$", re.IGNORECASE)
+_ALL_BUT = re.compile(
+    r"\b(any|every)thing,? but$|\b(any|every|something)[\w ]{0,25},? (except|apart from|other than)$", re.I
+)
 
 
 def refusals(doc: Doc, on_tastes: bool) -> Iterator[Statement]:
@@ -30,12 +33,12 @@ def refusals(doc: Doc, on_tastes: bool) -> Iterator[Statement]:
             or on_tastes
             or any(lemma(token) in ("please", *REQUESTS) for token in word.sent)
         )
-        if is_meant and not _is_about_others(word) and (head := phrase_at(word.i + 1, word)) is not None:
-            yield Statement("refusal", word, REFUSAL, [head])
+        if is_meant and not _is_about_others(word) and (about := _ruled_out(word)):
+            yield Statement("refusal", word, REFUSAL, about)
 
 
 def _rules_out(word: Token) -> bool:
-    if word.lower_ not in MARKERS or word.i + 1 == len(word.doc):
+    if word.norm_ not in MARKERS or word.i + 1 == len(word.doc):
         return False
     before = word.doc[word.sent.start : word.i][-1:]
     opens = not before or before[0].is_punct or before[0].lower_ in OPENINGS
@@ -43,7 +46,7 @@ def _rules_out(word: Token) -> bool:
         verb.pos_ == "VERB" and lemma(verb) in REQUESTS and not clauses.is_negated(verb)
         for verb in word.ancestors
     )
-    match word.lower_:
+    match word.norm_:
         case "no" | "neither":
             return (
                 word.nbor().pos_ in ("NOUN", "PROPN", "ADJ")
@@ -53,7 +56,9 @@ def _rules_out(word: Token) -> bool:
         case "avoid":
             return opens and clauses.subject(word) is None
         case "nothing":
-            return opens and word.nbor().lower_ not in WORDS["hedges"]
+            return (opens or requested) and word.nbor().lower_ not in WORDS["hedges"]
+        case "not" if word.head.dep_ == "relcl":
+            return requested and lemma(word.head) in WORDS["containing_verbs"]
         case "not":
             return (word.nbor().lower_ == "too" and requested) or (
                 opens and word.nbor().pos_ in ("NOUN", "PROPN", "DET")
@@ -62,11 +67,17 @@ def _rules_out(word: Token) -> bool:
             return (
                 requested
                 and word.nbor().tag_ != "VBG"
-                and any(t.pos_ in ("NOUN", "CCONJ") or t.lower_ in WORDS["placeholders"] for t in before)
+                and any(t.pos_ in ("NOUN", "PRON", "CCONJ", "PUNCT") for t in before)
             )
     return bool(_ALL_BUT.search(word.doc[word.sent.start : word.i + 1].text))
 
 
+def _ruled_out(marker: Token) -> list[Token]:
+    """The phrase after the marker, or what "nothing with X" and "does not use X" hold."""
+    head = phrase_at(marker.i + 1, marker)
+    return contents(marker) or ([] if head is None else [head])
+
+
 def _is_about_others(word: Token) -> bool:
     doer = clauses.subject(clause_of(word))
-    return doer is not None and clauses.is_someone_else(doer)
+    return doer is not None and doer.lower_ != "you" and clauses.is_someone_else(doer)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from personagraph.extractors.english.cues import Statement
@@ -29,6 +29,20 @@ def short_answer(doc: Doc, asked: Asked) -> Iterator[Statement]:
     ]
     if said and not any(map(_says_more, said)) and (head := phrase_at(said.start, said[0])) is not None:
         yield Statement("answer", said[0], asked.attitude, [head])
+
+
+def afterthoughts(statements: Sequence[Statement]) -> Iterator[Statement]:
+    """I don't like shellfish. Especially mussels."""
+    for statement in {statement.verb.sent: statement for statement in statements}.values():
+        following = statement.verb.doc[statement.verb.sent.end :][:1]
+        sentence = following[0].sent if following else None
+        if (
+            sentence
+            and sentence[0].lower_ in WORDS["additions"]
+            and not any(t.pos_ in ("VERB", "AUX") for t in sentence)
+        ):
+            head = phrase_at(sentence.start + 1, sentence[0])
+            yield from () if head is None else [Statement("answer", head, statement.attitude, [head])]
 
 
 def _is_filler(word: str, is_punctuation: bool) -> bool:

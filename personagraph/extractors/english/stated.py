@@ -14,7 +14,7 @@ from personagraph.extractors.english.lexicon import WORDS, Attitude
 from personagraph.extractors.english.pronouns import resolved
 from personagraph.extractors.english.questions import Asked
 from personagraph.extractors.english.refusals import refusals
-from personagraph.extractors.english.replies import short_answer
+from personagraph.extractors.english.replies import afterthoughts, short_answer
 from personagraph.extractors.english.targets import Target, find_targets
 from personagraph.records import Signal
 
@@ -50,7 +50,11 @@ def by_rule(doc: Doc, before: Doc | None, asked: Asked) -> list[Finding]:
     set_phrases = [statement for sentence in doc.sents for statement in idioms(sentence)]
     stated = [s for s in (*parsed, *set_phrases) if clauses.is_asserted(s.verb)]
     findings = [finding for statement in stated for finding in _findings(statement, before)]
-    implied = [*refusals(doc, on_tastes=bool(findings or asked.attitudes)), *short_answer(doc, asked)]
+    implied = [
+        *refusals(doc, on_tastes=bool(findings or asked.attitudes)),
+        *short_answer(doc, asked),
+        *afterthoughts(stated),
+    ]
     for finding in (finding for statement in implied for finding in _findings(statement, before)):
         if all(finding.head != other.head for other in findings):
             findings.append(finding)

@@ -31,8 +31,8 @@ class Target:
 
 def objects(verb: Token) -> list[Token]:
     """What the verb acts on. A verb such as "listen" reaches it through "to"."""
-    direct = children(verb, "dobj", "xcomp")
-    gerunds = [c for c in children(verb, "ccomp", "advcl") if c.tag_ == "VBG" and c.i == verb.i + 1]
+    direct = [child for child in children(verb, "dobj", "xcomp") if child.lower_ != "more"]
+    gerunds = [word for word in verb.doc[verb.i + 1 : verb.i + 2] if word.tag_ == "VBG"]
     towards = [p for p in children(verb, "prep") if p.i == verb.i + 1 and p.lower_ in OBJECT_MARKERS]
     reached = [noun for preposition in towards for noun in objects_of(preposition)]
     shared = [
@@ -92,8 +92,12 @@ def _activity(verb: Token) -> Iterator[Target]:
         yield from find_targets(acted_on)
     elif name not in CUES["verbs"] and name not in WORDS["vague_verbs"]:
         act = " ".join([_gerund(verb), *(particle.lower_ for particle in children(verb, "prt"))])
-        things = [t.text for noun in children(verb, "dobj") if is_noun(noun) for t in _named(noun)]
-        if things or not children(verb, "dobj", "ccomp", "xcomp", "acomp"):
+        things = [
+            t.text for noun in children(verb, "dobj") if is_noun(noun) for t in _named(noun) if t.head == noun
+        ]
+        if things or all(
+            child.lower_ == "more" for child in children(verb, "dobj", "ccomp", "xcomp", "acomp")
+        ):
             yield Target(verb, " ".join([act, *things[:1]]))
 
 
