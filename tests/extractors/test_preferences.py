@@ -102,6 +102,7 @@ def test_a_statement_gives_its_preferences(user_who_said, text, expected):
         "Does opera bore me?",
         "Spiders don't scare me.",
         "I'm a busy person.",
+        "I don't have a preference for aisle seats.",
         "It looks like rain.",
     ],
 )
@@ -173,6 +174,7 @@ def test_intensity_orders_preferences(user_who_said):
     ("question", "template"),
     [
         ("Hello.", "I'm allergic to {}."),
+        ("Hello.", "I have an allergy to {}."),
         ("Hello.", "I have a {} allergy."),
         ("Hello.", "I can't stand {} any more."),
         ("Any allergies?", "Just {}."),

@@ -113,6 +113,8 @@ def attitude_noun(word: Token) -> Iterator[Statement]:
         or ((linked or fragment) and is_negated(verb))
         or any(map(is_negated, _alternatives(noun)))
     )
+    if negated and lemma(noun) == "preference":  # to have none is not to dislike
+        return
     yield Statement("noun", verb, cue.attitude.negated() if negated else cue.attitude, about)
 
 

@@ -48,7 +48,12 @@ def phrase_at(start: int, near: Token) -> Token | None:
     head = None
     for token in rest:
         if _is_phrase_part(token):
-            if head is not None and head.pos_ != "ADJ" and token.pos_ == "ADJ" and head.text != "-":
+            if (
+                head is not None
+                and head.pos_ != "ADJ"
+                and token.pos_ in ("ADJ", "ADV", "INTJ")
+                and head.text != "-"
+            ):
                 break
             head = token
         elif head is not None or not (token.pos_ in OPENERS or token.text == '"'):

@@ -51,6 +51,7 @@ def _rules_out(word: Token) -> bool:
             return (
                 word.nbor().pos_ in ("NOUN", "PROPN", "ADJ")
                 and (opens or requested)
+                and not any(lemma(verb) == "have" for verb in before)
                 and word.head.dep_ not in ("nsubj", "attr")
             )
         case "avoid":

@@ -83,7 +83,11 @@ def _is_activity(word: Token) -> bool:
 
 def _follows_verb_and_to(word: Token) -> bool:
     """True of "like to swim", but not of "allergic to shrimp", however that is tagged."""
-    return any(to.tag_ == "TO" and to.nbor(-1).pos_ != "ADJ" for to in children(word, "aux") if to.i > 0)
+    return any(
+        to.tag_ == "TO" and to.nbor(-1).pos_ not in ("ADJ", "NOUN")
+        for to in children(word, "aux")
+        if to.i > 0
+    )
 
 
 def _activity(verb: Token) -> Iterator[Target]:
