@@ -13,6 +13,7 @@ from personagraph.extractors.protocol import speaks_for_user
 from personagraph.models import Pipeline
 from personagraph.records import Event, Extraction, Turn
 from personagraph.records.extraction import THE_USER
+from personagraph.text.passages import sentences
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 RULES_VERSION = 1
 # The parser needs about 10 kB a character. The rest of a longer text is searched, but not parsed.
 PARSED_CHARACTERS = 20_000
+GIST_CHARACTERS = 300
 
 _PLAIN = str.maketrans("‘’“”\xa0\u202f\t\r", "''\"\"    ")
 _LONE_I = re.compile(r"(?<![\w.(-])i(?=[' ][a-z])")
@@ -54,7 +56,22 @@ def _as_written(quote: str, doc: Doc, original: str) -> str:
 def _texts(turn: Turn) -> tuple[str | None, str | None, str | None]:
     """The title, the text, and the turn before if the text may be an answer to it."""
     event = turn.event
-    return event.title, event.text, turn.previous.text if turn.previous and speaks_for_user(event) else None
+    return (
+        event.title,
+        _gist(event),
+        _gist(turn.previous) if turn.previous and speaks_for_user(event) else None,
+    )
+
+
+def _gist(event: Event) -> str | None:
+    """An assistant names its topic first and asks last. The long middle, most of a log, goes unparsed."""
+    text = event.text
+    if not text or event.role in ("user", "other") or len(text) <= 2 * GIST_CHARACTERS:
+        return text
+    spans = sentences(text)
+    head = max(end for _, end in spans if end <= max(GIST_CHARACTERS, spans[0][1]))
+    tail = min(start for start, _ in spans if start >= min(len(text) - GIST_CHARACTERS, spans[-1][0]))
+    return f"{text[:head]}\n{text[max(head, tail) :]}"
 
 
 def _read(turn: Turn, title: Doc | None, text: Doc | None, before: Doc | None) -> Extraction:
