@@ -15,7 +15,10 @@ def stated(user):
     [
         ("I like apples but not pears.", {"+apples", "-pears"}),
         ("I prefer trains to planes.", {"+trains"}),
-        ("I prefer tea over coffee.", {"+tea"}),
+        ("I prefer tea over coffee.", {"+tea", "-coffee"}),
+        ("As someone who avoids meat, I read every label.", {"-meat"}),
+        ("I prefer dairy-free options.", {"+dairy-free"}),
+        ("I enjoy participating in quizzes.", {"+quizzes"}),
         ("I love jazz, blues and folk music.", {"+jazz", "+blues", "+folk music"}),
         ("I like Thai and Indian food.", {"+thai food", "+indian food"}),
         ("i dont like olives or capers", {"-olives", "-capers"}),

@@ -26,7 +26,9 @@ def lemma(token: Token) -> str:
 def governors(verb: Token) -> Iterator[Token]:
     """The verb, then each verb that it borrows its subject from."""
     yield verb
-    while verb.dep_ in ("conj", "xcomp", "acomp") and not children(verb, *SUBJECTS):
+    while verb.dep_ in ("conj", "xcomp", "acomp", "advcl") and not children(verb, *SUBJECTS):
+        if verb.dep_ == "advcl" and verb.tag_ != "VBG":
+            break
         verb = verb.head
         yield verb
 
@@ -36,6 +38,8 @@ def subject(verb: Token) -> Token | None:
 
 
 def is_speaker(token: Token | None) -> bool:
+    if token is not None and token.lower_ == "who" and token.head.dep_ == "relcl":  # "As someone who runs, I"
+        return is_speakers_role(token.head.head)
     return token is not None and any(t.lower_ in ("i", "we", "im") for t in (token, *token.conjuncts))
 
 

@@ -19,6 +19,7 @@ FAVOURITE = Attitude("like", 0.9)
 HABIT = Attitude("like", 0.45)
 WISH = Attitude("like", 0.3)
 REFUSAL = Attitude("dislike", 0.45)
+SECOND_CHOICE = Attitude("dislike", 0.25)
 RULE = Attitude("dislike", 0.9, constraint=True)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from personagraph.extractors.english import clauses
 from personagraph.extractors.english.clauses import children, clause_of, is_negated, lemma
-from personagraph.extractors.english.cues import FAVOURITE, WISH, Statement, cue_at, signed
+from personagraph.extractors.english.cues import FAVOURITE, SECOND_CHOICE, WISH, Statement, cue_at, signed
 from personagraph.extractors.english.lexicon import CUES, WORDS
 from personagraph.extractors.english.lists import phrase_at
 from personagraph.extractors.english.targets import objects, objects_of
@@ -15,6 +15,8 @@ from personagraph.extractors.nouns import is_noun, noun_phrase
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
+
+MARKERS = (("rather", "than"), ("instead", "of"))
 
 
 def feeling(verb: Token) -> Iterator[Statement]:
@@ -44,6 +46,22 @@ def feeling(verb: Token) -> Iterator[Statement]:
         yield Statement(
             "wish" if wished else "feeling", verb, attitude.negated() if refrains else attitude, about
         )
+
+
+def comparison(word: Token) -> Iterator[Statement]:
+    """I prefer X over Y, or rather than Y: a faint dislike of Y."""
+    is_marker = word.lower_ == "over" or (word.i > 0 and (word.nbor(-1).lower_, word.lower_) in MARKERS)
+    verbs = (
+        [verb for verb in word.doc[word.sent.start : word.i] if lemma(verb) == "prefer"] if is_marker else []
+    )
+    if verbs and clauses.said_of_self(verbs[-1]) and not is_negated(verbs[-1]) and word.i + 1 < word.sent.end:
+        about = (
+            word.nbor()
+            if word.nbor().pos_ == "VERB" and word.nbor().dep_ != "amod"
+            else phrase_at(word.i + 1, word)
+        )
+        if about is not None and word.nbor().pos_ != "NUM":
+            yield Statement("comparison", verbs[-1], SECOND_CHOICE, [about])
 
 
 def _named_elsewhere(verb: Token) -> list[Token]:

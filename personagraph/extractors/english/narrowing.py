@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Span, Token
 
 LONGEST_TARGET = 10
-OPENERS = ("with", "without", "of", "about", "from", "by", "that", "which")
+OPENERS = ("with", "without", "of", "about", "from", "by", "that", "which", "where")
 RELATIVES = ("that", "which", "is", "are")
 ENDINGS = ("NOUN", "PROPN", "ADJ", "NUM")
 

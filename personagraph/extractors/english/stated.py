@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 RULES = (
     feelings.feeling,
+    feelings.comparison,
     feelings.state,
     feelings.attitude_noun,
     feelings.favourite,

@@ -59,7 +59,10 @@ def thing_targets(noun: Token) -> Iterator[Target]:
     if lemma(noun) in WORDS["measures"] and "of" in following:
         yield from find_targets(following["of"])
         return
-    yield from _described(noun) if lemma(noun) in WORDS["placeholders"] else _named(noun)
+    if lemma(noun) in WORDS["placeholders"]:
+        yield from _described(noun)
+    else:
+        yield from _named(noun)
     for marker in WORDS["example_markers"] & following.keys():
         yield from find_targets(following[marker])
 
@@ -99,8 +102,12 @@ def _activity(verb: Token) -> Iterator[Target]:
         things = [
             t.text for noun in children(verb, "dobj") if is_noun(noun) for t in _named(noun) if t.head == noun
         ]
-        if things or all(
-            child.lower_ == "more" for child in children(verb, "dobj", "ccomp", "xcomp", "acomp")
+        setting = [p for p in children(verb, "prep") if p.lower_ in ("in", "on", "at", "with")]
+        if not things and setting and (name in WORDS["engaging_verbs"]):
+            yield from find_targets(objects_of(setting[0]))
+        elif things or (
+            (name not in WORDS["engaging_verbs"] - WORDS["pastime_verbs"])
+            and all(child.lower_ == "more" for child in children(verb, "dobj", "ccomp", "xcomp", "acomp"))
         ):
             yield Target(verb, " ".join([act, *things[:1]]))
 
@@ -137,7 +144,7 @@ def _named(noun: Token) -> Iterator[Target]:
         yield Target(noun, f"{spelled(phrase)} {shared_heads[0].lower_}")
     elif not _is_vague(noun, phrase):
         yield Target(noun, spelled(phrase), narrowed(phrase))
-    elif lemma(noun) in WORDS["broad_nouns"]:
+    elif lemma(noun) in WORDS["broad_nouns"] or lemma(noun) in ("place", "people"):
         inside = list(find_targets(contents(noun)))
         whole = narrowed(phrase)
         yield from inside or ([Target(noun, whole)] if whole else [])
@@ -145,7 +152,11 @@ def _named(noun: Token) -> Iterator[Target]:
 
 def _described(placeholder: Token) -> Iterator[Target]:
     """The "spicy" of "anything spicy"."""
-    for item in (item for adjective in children(placeholder, "amod") for item in list_items(adjective)):
+    for item in (
+        item
+        for adjective in children(placeholder, "amod", "compound", "nmod")
+        for item in list_items(adjective)
+    ):
         if item.head.lower_ not in WORDS["vague_modifiers"] and item.head.lower_ != "related":
             yield Target(item.head, spelled(noun_phrase(item.head)), excepted=item.excepted)
     yield from find_targets(contents(placeholder))
