@@ -8,12 +8,21 @@ from typing import TYPE_CHECKING, Self
 
 from personagraph import indexing
 from personagraph.api.arguments import user_id
-from personagraph.api.user import Services, User
+from personagraph.api.services import Services
+from personagraph.api.user import User
 from personagraph.extractors import ExtractorChoice, RuleExtractor, choose_extractors
-from personagraph.indexing import Analyser, GraphLoader, OnError, ProgressChoice, Writer
+from personagraph.indexing import Analyser, GraphLoader, OnError, ProgressChoice, Summarizer, Writer
 from personagraph.logs import LogSource, read_rows
-from personagraph.models import LLM, Embedder, Pipeline, choose_embedder, choose_llm
-from personagraph.records import IngestReport, Records, Settings
+from personagraph.models import (
+    LLM,
+    Embedder,
+    Pipeline,
+    Reranker,
+    choose_embedder,
+    choose_llm,
+    choose_reranker,
+)
+from personagraph.records import IngestReport, PersonaGraphError, Records, Settings
 from personagraph.stores import open_store
 
 if TYPE_CHECKING:
@@ -29,6 +38,8 @@ class PersonaGraph:
         nlp: A spaCy pipeline, its name or its folder, or "blank:LANGUAGE" for no model.
         llm: What writes answers: "openai:MODEL", or an object with `complete(messages, max_tokens)`.
         extractors: What adds to the built-in rules: LLMs, or objects with `name` and `extract(turns)`.
+        summarizer: An LLM that writes community summaries, which are otherwise extractive.
+        reranker: A cross-encoder's name, or an object with `score(query, texts)`.
         rebuild: Derive everything again on opening. This is how a store moves to another embedder.
     """
 
@@ -40,12 +51,20 @@ class PersonaGraph:
         nlp: str | os.PathLike[str] | Language | None = None,
         llm: str | LLM | None = None,
         extractors: ExtractorChoice | Iterable[ExtractorChoice] | None = None,
+        summarizer: str | LLM | None = None,
+        reranker: str | Reranker | None = None,
         settings: Settings | None = None,
         rebuild: bool = False,
     ) -> None:
         settings = settings or Settings()
         chosen_embedder, rules = choose_embedder(embedder), RuleExtractor(Pipeline(nlp))
         answerer = choose_llm(llm, settings.llm_timeout)
+        author = (
+            answerer if summarizer == "llm" and answerer else choose_llm(summarizer, settings.llm_timeout)
+        )
+        chosen_reranker = choose_reranker(reranker)
+        if settings.rewrite_queries and not answerer:
+            raise PersonaGraphError("The setting rewrite_queries needs llm=.")
         opened = open_store(store)
         try:
             added = choose_extractors(extractors, answerer, settings.llm_timeout, opened)
@@ -56,7 +75,14 @@ class PersonaGraph:
         except BaseException:
             opened.close()
             raise
-        self._services = Services(self._writer, GraphLoader(self._writer, settings), answerer, settings)
+        self._services = Services(
+            self._writer,
+            GraphLoader(self._writer, settings),
+            settings,
+            answerer,
+            Summarizer(author, opened) if author else None,
+            chosen_reranker,
+        )
 
     def ingest(
         self,

@@ -1,14 +1,13 @@
 """User: everything that can be asked of one user's graph."""
 
-from dataclasses import dataclass
 from typing import Any, get_args
 
-from personagraph import graphrag, indexing
+from personagraph import indexing
 from personagraph.api.arguments import Moment, moment, whole_number
+from personagraph.api.services import Services
 from personagraph.graph.preferences import strongest_first
 from personagraph.graph.profile import write_profile
-from personagraph.models import LLM
-from personagraph.queries import Mode, plan_query
+from personagraph.queries import Mode
 from personagraph.records import (
     Answer,
     Community,
@@ -21,21 +20,9 @@ from personagraph.records import (
     Polarity,
     Preference,
     Records,
-    Settings,
 )
-from personagraph.text.tokens import estimate_tokens
 
 CONTEXT_TOKENS = 1500
-
-
-@dataclass(frozen=True)
-class Services:
-    """What the users of one PersonaGraph share."""
-
-    writer: indexing.Writer
-    loader: indexing.GraphLoader
-    llm: LLM | None
-    settings: Settings
 
 
 class User:
@@ -79,8 +66,9 @@ class User:
     def communities(self, level: int = 0) -> Records[Community]:
         """The themes of the history, the largest first. Level 0 is the broadest, and level 1 splits it."""
         depth = whole_number("level", level)
-        levels = self._loader.clustered(self.id, current=True).levels
-        return Records(Community, levels[depth].communities if depth < len(levels) else [])
+        graph = self._loader.clustered(self.id, current=True)
+        found = graph.levels[depth].communities if depth < len(graph.levels) else []
+        return Records(Community, self._services.described(self.id, graph, found))
 
     def profile(self) -> str:
         """A short text of who this user is. Brackets cite events by id."""
@@ -90,7 +78,7 @@ class User:
         self, query: str, k: int = 10, *, as_of: Moment | None = None, mode: Mode = "auto"
     ) -> Records[Hit]:
         """The `k` events that best match the query."""
-        found = self._retrieve(query, as_of, mode)
+        found = self._services.retrieve(self.id, query, moment(as_of), mode)
         return Records(Hit, map(found.hit, found.best_rows(whole_number("k", k))))
 
     def context(
@@ -102,7 +90,8 @@ class User:
         mode: Mode = "auto",
     ) -> Context:
         """What a model needs to answer the query for this user, within `max_tokens`."""
-        return self._pack(self._retrieve(query, as_of, mode), max_tokens)
+        found = self._services.retrieve(self.id, query, moment(as_of), mode)
+        return self._services.context(self.id, found, whole_number("max_tokens", max_tokens))
 
     def ask(
         self,
@@ -113,18 +102,9 @@ class User:
         mode: Mode = "auto",
     ) -> Answer:
         """A cited answer: the LLM's if the graph has one, and otherwise an extractive one."""
-        found = self._retrieve(query, as_of, mode)
-        context = self._pack(found, max_tokens)
-        llm = self._services.llm
-        return graphrag.generated_answer(llm, context) if llm else graphrag.extractive_answer(found, context)
+        return self._services.answer(
+            self.id, query, moment(as_of), mode, whole_number("max_tokens", max_tokens)
+        )
 
     def __repr__(self) -> str:
         return f"User({self.id!r})"
-
-    def _retrieve(self, query: str, as_of: Moment | None, mode: Mode) -> graphrag.Retrieval:
-        plan = plan_query(query, mode, self._services.writer.analyser.embedder)
-        return graphrag.retrieve(self._loader.clustered(self.id, moment(as_of)), plan)
-
-    def _pack(self, found: graphrag.Retrieval, max_tokens: int) -> Context:
-        count_tokens = self._services.settings.count_tokens or estimate_tokens
-        return graphrag.build_context(found, whole_number("max_tokens", max_tokens), count_tokens)

@@ -20,7 +20,9 @@ from personagraph.cli.output import answer_text, show, show_table
 
 app = typer.Typer()
 
-Mode = Annotated[Any, typer.Option("--mode", parser=str, metavar="MODE", help="auto, local or flat.")]
+Mode = Annotated[
+    Any, typer.Option("--mode", parser=str, metavar="MODE", help="auto, local, global, drift or flat.")
+]
 History = Annotated[bool, typer.Option("--history", help="Also those that have ended.")]
 MaxTokens = Annotated[int, typer.Option("--max-tokens", help="The context's budget.")]
 

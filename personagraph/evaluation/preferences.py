@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from personagraph.api import PersonaGraph
 from personagraph.evaluation.datasets.laps import Label, PreferenceSet
 from personagraph.evaluation.report import Report, estimate
+from personagraph.evaluation.systems import DEFAULT, Bench
 from personagraph.records import Polarity
 
 LEAST_OVERLAP = 0.5
@@ -40,19 +40,19 @@ FIGURES: dict[str, Callable[[Tally], float]] = {
 }
 
 
-def score_preferences(name: str, graph: PersonaGraph, data: PreferenceSet) -> Report:
+def score_preferences(name: str, bench: Bench, data: PreferenceSet) -> Report:
     turns: dict[str, list[Words]] = defaultdict(list)
     for event in data.events:
         if event["role"] == "user":
             turns[event["user"]].append(word_set(event["text"]))
+    with bench.open() as graph:
+        found = {user: graph.user(user).preferences() for user in data.labels}
     tallies = [
-        tally([(word_set(p.target), p.polarity) for p in graph.user(user).preferences()], labels, turns[user])
+        tally([(word_set(p.target), p.polarity) for p in found[user]], labels, turns[user])
         for user, labels in data.labels.items()
     ]
     title = f"{name}, {sum(t.stated for t in tallies):,} values of {len(tallies):,} users"
-    return Report(
-        title, {"personagraph": {metric: estimate(tallies, _pooled(f)) for metric, f in FIGURES.items()}}
-    )
+    return Report(title, {DEFAULT: {metric: estimate(tallies, _pooled(f)) for metric, f in FIGURES.items()}})
 
 
 def word_set(phrase: str) -> Words:

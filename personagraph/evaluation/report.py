@@ -10,13 +10,15 @@ RESAMPLES = 1000
 
 
 class Estimate(NamedTuple):
-    """A figure and its 95% bootstrap interval."""
+    """A figure and its 95% bootstrap interval, if it has one."""
 
     value: float
-    low: float
-    high: float
+    low: float | None = None
+    high: float | None = None
 
     def __str__(self) -> str:
+        if self.low is None:
+            return f"{self.value:.3g}"
         return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
 
 

@@ -26,7 +26,7 @@ TITLE_ENTITIES = 3
 SUMMARY_ENTITIES = 6
 LISTED_ENTITIES = 20
 SUMMARY_PREFERENCES = 4
-QUOTE_CHARACTERS = 140
+QUOTE_CHARACTERS = 110
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ class Level:
 
     @cached_property
     def summaries(self) -> KeywordIndex:
-        return KeywordIndex(community.summary for community in self.communities)
+        return KeywordIndex(f"{c.title} {c.summary}" for c in self.communities)
 
     def _describe(self, label: int, rows: np.ndarray) -> Community:
         entities = _telling_entities(self.graph, rows)
@@ -107,7 +107,8 @@ def _activity(graph: UserGraph, rows: np.ndarray, entities: list[str]) -> str:
     kinds = Counter(event.kind for event in events)
     times = [event.time for event in events if event.time]
     when = f" {period(times[0], times[-1])}" if times else ""
-    about = f", about {listed(_distinct(entities, SUMMARY_ENTITIES))}" if entities else ""
+    others = _distinct(entities, SUMMARY_ENTITIES)[TITLE_ENTITIES:]
+    about = f", also about {listed(others)}" if others else ""
     return f"{listed([counted(count, kind) for kind, count in kinds.most_common()])}{when}{about}."
 
 

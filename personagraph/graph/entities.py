@@ -35,6 +35,12 @@ class EntityIndex:
         rarity: np.ndarray = np.log((events + 1) / self.counts) / np.log(events + 2)
         return rarity
 
+    @cached_property
+    def first_mentions(self) -> np.ndarray:
+        """How many entities each event is the first to mention."""
+        by_entity = self.links.tocsc().sorted_indices()
+        return np.bincount(by_entity.indices[by_entity.indptr[:-1]], minlength=self.links.shape[0])
+
     def of_event(self, row: int) -> np.ndarray:
         columns: np.ndarray = self.links.indices[self.links.indptr[row] : self.links.indptr[row + 1]]
         return columns

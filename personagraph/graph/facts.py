@@ -45,7 +45,7 @@ class _Said(NamedTuple):
 
 def fact_state(history: Sequence[Entry], resolver: Resolver) -> FactState:
     said = [
-        _Said(claim, entry.event.id, claim.since or entry.event.time)
+        _Said(claim, entry.event.id, claim.since.astimezone(UTC) if claim.since else entry.event.time)
         for entry in history
         for claim in _claims(entry)
     ]

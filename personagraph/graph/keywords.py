@@ -29,9 +29,17 @@ class KeywordIndex:
         self.weights = sparse.csc_array((weights, (rows, columns)), shape=(len(counts), len(self.vocabulary)))
         spread = np.diff(self.weights.indptr)
         self.idf: np.ndarray = np.log1p((len(counts) - spread + 0.5) / (spread + 0.5))
+        self.highest_idf = float(np.log1p((len(counts) + 0.5) / 0.5))
 
     def columns(self, query_terms: Iterable[str]) -> list[int]:
         return [self.vocabulary[term] for term in dict.fromkeys(query_terms) if term in self.vocabulary]
+
+    def idf_of(self, term: str) -> float:
+        return float(self.idf[self.vocabulary[term]]) if term in self.vocabulary else self.highest_idf
+
+    def matches(self, query_terms: Iterable[str]) -> sparse.csr_array:
+        """1 at [text, term], for those of the terms that occur at all."""
+        return self.weights[:, self.columns(query_terms)].tocsr().sign()
 
     def scores(self, query_terms: Iterable[str]) -> np.ndarray:
         columns = self.columns(query_terms)

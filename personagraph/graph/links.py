@@ -10,6 +10,7 @@ from personagraph.graph.history import Entry
 from personagraph.records.stored import Vectors
 
 BLOCK_ROWS = 1024
+GROUP_WEIGHT = 0.5
 
 
 def turn_links(history: Sequence[Entry]) -> sparse.csr_array:
@@ -20,10 +21,26 @@ def turn_links(history: Sequence[Entry]) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(pairs), np.float32), pairs.T), shape=(len(history),) * 2)
 
 
-def walk_matrix(entities: EntityIndex, turns: sparse.csr_array) -> sparse.csr_array:
-    """One step of a random walk over events, then entities: [to, from]. Common entities draw less."""
+def session_links(history: Sequence[Entry]) -> sparse.csr_array:
+    """1 at [session, event]. Events with no session form one a day."""
+    events = (entry.event for entry in history)
+    keys = [
+        repr(event.session) if event.session else f"{event.time:%F}" if event.time else "" for event in events
+    ]
+    return membership(np.unique(keys, return_inverse=True)[1])
+
+
+def walk_matrix(entities: EntityIndex, turns: sparse.csr_array, groups: sparse.csr_array) -> sparse.csr_array:
+    """One step of a random walk over events, entities and groups of events: [to, from].
+
+    Hubs are damped: a common entity draws less, and so does a large session or community.
+    """
     mentions = entities.links.multiply(entities.rarity * (entities.counts > 1))
-    edges = sparse.block_array([[turns + turns.T, mentions], [mentions.T, None]], format="csr")
+    belongs = groups.multiply(GROUP_WEIGHT / np.sqrt(np.maximum(groups.sum(axis=1), 1))[:, np.newaxis]).T
+    edges = sparse.block_array(
+        [[turns + turns.T, mentions, belongs], [mentions.T, None, None], [belongs.T, None, None]],
+        format="csr",
+    )
     return sparse.csr_array(edges.multiply(1 / np.maximum(edges.sum(axis=0), 1)), dtype=np.float32)
 
 

@@ -15,12 +15,15 @@ from personagraph.graph.facts import FactState, fact_state
 from personagraph.graph.grounds import Grounds, fact_grounds, preference_grounds
 from personagraph.graph.history import Entry
 from personagraph.graph.keywords import KeywordIndex
-from personagraph.graph.links import turn_links, walk_matrix
+from personagraph.graph.links import membership, session_links, turn_links, walk_matrix
+from personagraph.graph.names import NameIndex, NameVectors, index_names, name_matrix
 from personagraph.graph.observations import Ageing, corrected, stated
 from personagraph.graph.preferences import PreferenceState, preference_state
 from personagraph.graph.resolution import Resolver, resolve
+from personagraph.graph.traits import Traits, find_traits
 from personagraph.graph.vectors import VectorIndex
 from personagraph.records import Fact, Mention, Preference
+from personagraph.records.stored import Vectors
 
 Paths = Mapping[str, tuple[int, ...]]
 
@@ -34,6 +37,7 @@ class UserGraph:
 
     history: Sequence[Entry]
     topic_shares: Callable[[Collection[str]], Mapping[str, float]]
+    name_vectors: NameVectors
     half_life_days: float
     as_of: datetime | None = None
     saved_paths: Paths | None = None
@@ -62,6 +66,36 @@ class UserGraph:
     @cached_property
     def turns(self) -> sparse.csr_array:
         return turn_links(self.history)
+
+    @cached_property
+    def sessions(self) -> sparse.csr_array:
+        return session_links(self.history)
+
+    @cached_property
+    def traits(self) -> Traits:
+        return find_traits(self.history)
+
+    @cached_property
+    def speakers(self) -> dict[str, str]:
+        """Each named speaker's role."""
+        return {entry.event.speaker: entry.event.role for entry in self.history if entry.event.speaker}
+
+    def subject_of(self, speakers: Sequence[str]) -> str | None:
+        """The first of these speakers, unless that is the user."""
+        return next((name for name in speakers[:1] if self.speakers[name] != "user"), None)
+
+    @cached_property
+    def names(self) -> NameIndex:
+        return index_names(self.entities, self.speakers, self.name_vectors)
+
+    @cached_property
+    def target_vectors(self) -> Vectors:
+        """One a preference. An item's is that of its event."""
+        phrases = [number for number, preference in enumerate(self.preferences) if not preference.item]
+        vectors = self.grounds.vectors.copy()
+        if phrases and vectors.size:
+            vectors[phrases] = name_matrix([self.preferences[n].target for n in phrases], self.name_vectors)
+        return vectors
 
     @cached_property
     def preference_state(self) -> PreferenceState:
@@ -104,7 +138,11 @@ class UserGraph:
 
     @cached_property
     def walk(self) -> sparse.csr_array:
-        return walk_matrix(self.entities, self.turns)
+        return walk_matrix(
+            self.entities,
+            self.turns,
+            sparse.vstack([self.sessions, membership(self.levels[-1].labels)], "csr"),
+        )
 
     @cached_property
     def paths(self) -> np.ndarray:

@@ -41,7 +41,7 @@ class VectorIndex:
 
 def cosines(vectors: Vectors, query: Vectors) -> np.ndarray:
     """A history of nothing but numeric items has vectors of no width."""
-    return vectors @ query if vectors.shape[1] else np.zeros(len(vectors), np.float32)
+    return vectors @ query if vectors.shape[1] else np.zeros((len(vectors), *query.shape[1:]), np.float32)
 
 
 def _blocks(entry: Entry) -> list[np.ndarray]:

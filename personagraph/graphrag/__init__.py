@@ -3,6 +3,15 @@
 from personagraph.graphrag.context import build_context
 from personagraph.graphrag.extractive import extractive_answer
 from personagraph.graphrag.generation import generated_answer
-from personagraph.graphrag.retriever import Retrieval, retrieve
+from personagraph.graphrag.map_reduce import global_answer
+from personagraph.graphrag.retriever import Retrieval, rerank, retrieve
 
-__all__ = ["Retrieval", "build_context", "extractive_answer", "generated_answer", "retrieve"]
+__all__ = [
+    "Retrieval",
+    "build_context",
+    "extractive_answer",
+    "generated_answer",
+    "global_answer",
+    "rerank",
+    "retrieve",
+]

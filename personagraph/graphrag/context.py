@@ -1,6 +1,6 @@
 """Choosing what goes into a context, in order of need."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from importlib.resources import files
 
 from personagraph.graphrag.excerpts import excerpt
@@ -8,6 +8,7 @@ from personagraph.graphrag.packing import Packer
 from personagraph.graphrag.relevance import relevant_communities, relevant_facts, relevant_preferences
 from personagraph.graphrag.retriever import Retrieval
 from personagraph.records import Community, Context, Fact, Hit, Message, Preference, Records
+from personagraph.text.terms import words
 
 PROMPT = files(__package__).joinpath("prompt.txt").read_text(encoding="utf-8")
 
@@ -16,47 +17,79 @@ MOST_HITS = 200
 FEWEST_PREFERENCES = 3
 MOST_PREFERENCES = 8
 MOST_FACTS = 4
-MOST_THEMES = 2
+MOST_THEMES = {"local": 1, "drift": 3, "global": 30}
 # The share of the budget that may be spent before the history gets the rest.
-SUMMARY_SHARE = 0.75
-EXCERPT_CHARACTERS = 400
+SUMMARY_SHARE = 0.8
+# The best events keep their context. The others are cut to the sentences that tell.
+FULLER_HITS = 6
+FULLER_CHARACTERS = 400
+SHORTER_CHARACTERS = 170
+# Two texts that share this much of their words, and every number, say the same.
+NEAR_DUPLICATE = 0.9
+
+Describe = Callable[[Sequence[Community]], Sequence[Community]]
 
 
-def build_context(found: Retrieval, max_tokens: int, count_tokens: Callable[[str], int]) -> Context:
+def build_context(
+    found: Retrieval, max_tokens: int, count_tokens: Callable[[str], int], describe: Describe
+) -> Context:
+    """`describe` may rewrite the summaries of the communities chosen."""
     graph = found.graph
     packer = Packer(graph, max_tokens, count_tokens)
     ranked = relevant_preferences(found)
-    rules = [index for index, _ in ranked if graph.preferences[index].constraint]
-    tastes = [(index, bears) for index, bears in ranked if not graph.preferences[index].constraint]
-    chosen = [index for n, (index, bears) in enumerate(tastes) if bears or n < FEWEST_PREFERENCES][
-        :MOST_PREFERENCES
+    chosen = [
+        index for n, (index, bears) in enumerate(ranked[:MOST_PREFERENCES]) if bears or n < FEWEST_PREFERENCES
     ]
-    rows = found.best_rows(MOST_HITS)
+    rules = [index for index, _ in ranked if graph.preferences[index].constraint]
+    rows = list(_distinct(found))
 
-    rules = [index for index in rules if packer.add_preference(graph.preferences[index])]
-    _add_events(packer, found, rows[:LEADING_HITS])
-    chosen = [index for index in chosen if packer.add_preference(graph.preferences[index])]
+    packed = {index for index in rules if packer.add_preference(graph.preferences[index])}
+    _add_events(packer, found, rows[:LEADING_HITS], FULLER_CHARACTERS)
+    packed |= {
+        index for index in chosen if index not in rules and packer.add_preference(graph.preferences[index])
+    }
     for index in relevant_facts(found)[:MOST_FACTS]:
         packer.add_fact(graph.facts[index])
-    for community in relevant_communities(found)[: None if found.plan.intent == "themes" else MOST_THEMES]:
+    for community in describe(relevant_communities(found)[: MOST_THEMES.get(found.plan.mode, 0)]):
         if packer.used < SUMMARY_SHARE * max_tokens:
             packer.add_community(community)
-    for index in (index for index, bears in ranked if index in rules or (bears and index in chosen)):
-        quote = excerpt(graph.grounds.quotes[index], found.plan.terms, EXCERPT_CHARACTERS)
-        packer.add_event(int(graph.grounds.rows[index]), quote)
-    _add_events(packer, found, rows[LEADING_HITS:])
-    return _context(packer, found)
+    is_personal = found.plan.intent != "fact"
+    for index in (i for i, bears in ranked if i in packed and (i in rules or (bears and is_personal))):
+        packer.add_event(
+            int(graph.grounds.rows[index]),
+            excerpt(graph.grounds.quotes[index], found.plan.terms, SHORTER_CHARACTERS),
+        )
+    _add_events(packer, found, rows[LEADING_HITS:FULLER_HITS], FULLER_CHARACTERS)
+    _add_events(packer, found, rows[FULLER_HITS:], SHORTER_CHARACTERS)
+    return _context(packer, found, [graph.preferences[index] for index in chosen])
 
 
-def _add_events(packer: Packer, found: Retrieval, rows: list[int]) -> None:
+def _distinct(found: Retrieval) -> Iterator[int]:
+    """The best rows, without those that only repeat a better one."""
+    kept: list[tuple[str, set[str]]] = []
+    for row in found.best_rows(MOST_HITS):
+        entry = found.graph.history[row]
+        own = set(words(entry.text))
+        if not any(author == entry.author and _says_the_same(own, other) for author, other in kept):
+            kept.append((entry.author, own))
+            yield row
+
+
+def _says_the_same(first: set[str], second: set[str]) -> bool:
+    if min(len(first), len(second)) < NEAR_DUPLICATE * max(len(first), len(second)):
+        return False
+    differences = first ^ second
+    telling = any(word.isdigit() or word in ("not", "no", "t", "never") for word in differences)
+    return not telling and len(differences) <= (1 - NEAR_DUPLICATE) * len(first | second)
+
+
+def _add_events(packer: Packer, found: Retrieval, rows: list[int], characters: int) -> None:
     for row in rows:
-        if not packer.add_event(
-            row, excerpt(found.graph.history[row].text, found.plan.terms, EXCERPT_CHARACTERS)
-        ):
+        if not packer.add_event(row, excerpt(found.graph.history[row].text, found.plan.terms, characters)):
             return
 
 
-def _context(packer: Packer, found: Retrieval) -> Context:
+def _context(packer: Packer, found: Retrieval, chosen: list[Preference]) -> Context:
     text = packer.finish()
     return Context(
         text=text,
@@ -65,7 +98,9 @@ def _context(packer: Packer, found: Retrieval) -> Context:
             Message(role="user", content=found.plan.text),
         ],
         constraints=Records(Preference, packer.constraints),
-        preferences=Records(Preference, packer.preferences),
+        preferences=Records(
+            Preference, (p for p in chosen if p in packer.preferences or p in packer.constraints)
+        ),
         facts=Records(Fact, packer.facts),
         communities=Records(Community, packer.communities),
         hits=Records(Hit, (found.hit(row, text) for row, text in packer.excerpts.items())),

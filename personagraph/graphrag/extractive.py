@@ -25,14 +25,19 @@ def extractive_answer(found: Retrieval, context: Context) -> Answer:
     citations = Citations()
     bearing = [found.graph.preferences[index] for index, bears in relevant_preferences(found) if bears]
     tastes = [p for p in context.preferences if p in bearing][:MOST_PREFERENCES]
+    tastes = [p for p in tastes if not p.constraint and (found.plan.intent != "fact" or _is_named(p, found))]
     rules = [p for p in context.constraints if p in bearing or found.plan.intent == "advice"]
-    if found.plan.intent == "themes":
+    if found.plan.mode == "global":
         evidence = [layout.community_line(community) for community in context.communities[:MOST_THEMES]]
     else:
         evidence = [_quote(found, hit, citations) for hit in _best_hits(found, context)]
     opening = [LABEL] if evidence or any(p in bearing for p in (*rules, *tastes)) else [LABEL, NOTHING]
     lines = [*opening, *evidence, *_preference_lines([*rules, *tastes], context, citations)]
     return Answer("\n".join(lines), citations.hits, context)
+
+
+def _is_named(preference: Preference, found: Retrieval) -> bool:
+    return not set(terms(preference.target)).isdisjoint(found.plan.terms)
 
 
 def _best_hits(found: Retrieval, context: Context) -> list[Hit]:

@@ -25,7 +25,7 @@ def fact_line(fact: Fact, number: int | None) -> str:
 
 
 def community_line(community: Community) -> str:
-    return one_line(f"- {community.summary}")
+    return one_line(f"- {community.title}: {community.summary}")
 
 
 def hit_line(graph: UserGraph, row: int, text: str, number: int) -> str:

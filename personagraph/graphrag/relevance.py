@@ -1,65 +1,77 @@
-"""Which events, preferences and communities bear on a question at all."""
+"""Which events, preferences, facts and communities bear on a question at all."""
+
+from collections import Counter
 
 import numpy as np
 
 from personagraph.graph.vectors import cosines
+from personagraph.graphrag.modes import theme_order
 from personagraph.graphrag.retriever import Retrieval
 from personagraph.records import Community
 
 # With the default embedder, a question and a text on another topic seldom reach this cosine.
 RELATED = 0.25
-# An event that has this share of the question's words is relevant whatever its cosine.
+# An event that has more than this share of the question's words is relevant whatever its cosine.
 MOST_WORDS = 0.5
 # What else lifts a preference, on the scale of a cosine.
 TARGET_NAMED = 0.25
+TARGET_SHARE = 0.5
 THEME_SHARE = 0.3
-STRENGTH_SHARE = 0.1
+STRENGTH_SHARE = 0.4
+# Each further preference from one event loses this much, so that one long list does not crowd out the rest.
+REPEAT = 0.1
 
 
 def is_relevant(found: Retrieval, row: int) -> bool:
-    keywords = found.graph.keywords
-    shared = keywords.weights[[row]][:, keywords.columns(found.plan.terms)].nnz
-    return bool(found.similarity[row] >= RELATED or shared > MOST_WORDS * len(set(found.plan.terms)))
+    shared = found.graph.keywords.matches(found.plan.terms)[[row]].nnz
+    pointed_at = any(
+        name in found.signals and found.signals[name][row] == 1 for name in ("bridge", "in the period")
+    )
+    return bool(found.similarity[row] >= RELATED or shared > MOST_WORDS * len(found.plan.terms) or pointed_at)
 
 
 def relevant_preferences(found: Retrieval) -> list[tuple[int, bool]]:
     """Each preference's index, most relevant first, and whether it bears on the question."""
     graph, plan = found.graph, found.plan
-    if not graph.preferences:
-        return []
     grounds = graph.grounds
-    closeness = cosines(grounds.vectors, plan.vector)
+    said, named = cosines(grounds.vectors, plan.vector), cosines(graph.target_vectors, plan.vector)
+    closeness = np.maximum(said, named) + TARGET_NAMED * (grounds.targets.scores(plan.terms) > 0)
     if len(found.themes):
-        theme = found.themes[graph.levels[0].labels[grounds.rows]]
-        closeness = np.maximum(closeness, closeness + THEME_SHARE * (theme - closeness))
-    closeness = closeness + TARGET_NAMED * (grounds.targets.scores(plan.terms) > 0)
-    scores = closeness + STRENGTH_SHARE * np.array([p.strength for p in graph.preferences])
+        closeness += THEME_SHARE * np.maximum(
+            found.themes[graph.levels[0].labels[grounds.rows]] - closeness, 0
+        )
+    scores = said + TARGET_SHARE * named + STRENGTH_SHARE * np.array([p.strength for p in graph.preferences])
     asked = {"likes": "like", "dislikes": "dislike"}.get(plan.intent)
-    if asked:
-        scores += RELATED * np.array([p.polarity == asked for p in graph.preferences])
-    broad = plan.intent == "themes" or (asked and len(plan.terms) <= 1)
-    return [
-        (int(i), bool(closeness[i] >= RELATED or (broad and asked in (None, graph.preferences[i].polarity))))
-        for i in np.argsort(-scores, kind="stable")
-    ]
+    wanted = np.array([asked in (None, p.polarity) for p in graph.preferences], bool)
+    is_broad = plan.intent == "themes" or bool(asked and len(plan.terms) <= 1)
+    bears = (closeness >= RELATED) | (wanted & is_broad)
+    return [(index, bool(bears[index])) for index in _varied(scores + RELATED * wanted + bears, grounds.rows)]
+
+
+def _varied(scores: np.ndarray, rows: np.ndarray) -> list[int]:
+    seen: Counter[int] = Counter()
+    for index in np.argsort(-scores, kind="stable"):
+        scores[index] -= REPEAT * seen[rows[index]]
+        seen[rows[index]] += 1
+    return list(map(int, np.argsort(-scores, kind="stable")))
 
 
 def relevant_facts(found: Retrieval) -> list[int]:
     """The indices of the facts that bear on the question, most relevant first."""
-    if not found.graph.facts:
-        return []
     grounds = found.graph.fact_grounds
     closeness = cosines(grounds.vectors, found.plan.vector) + TARGET_NAMED * (
         grounds.targets.scores(found.plan.terms) > 0
     )
-    return [int(i) for i in np.argsort(-closeness, kind="stable") if closeness[i] >= RELATED]
+    return [
+        int(i) for i in np.argsort(-closeness, kind="stable") if closeness[i] >= RELATED + TARGET_NAMED / 2
+    ]
 
 
 def relevant_communities(found: Retrieval) -> list[Community]:
-    """All of them, largest first, for a question about themes. Otherwise those close to the question."""
-    if not len(found.themes):
-        return []
-    communities = found.graph.levels[0].communities
-    if found.plan.intent == "themes":
-        return communities
-    return [communities[i] for i in np.argsort(-found.themes, kind="stable") if found.themes[i] >= RELATED]
+    """All of them in the global mode, and otherwise those close to the question."""
+    order = theme_order(found.plan, found.themes)
+    return [
+        found.graph.levels[0].communities[i]
+        for i in order
+        if found.plan.mode == "global" or found.themes[i] >= RELATED
+    ]

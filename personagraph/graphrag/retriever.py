@@ -1,18 +1,24 @@
-"""The graph retriever: seed by meaning and keywords, spread over the graph, weigh in the communities."""
+"""The graph retriever: seed by meaning and keywords, spread over the graph, rank."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from personagraph.graph import UserGraph
-from personagraph.graph.vectors import cosines
-from personagraph.graphrag.pagerank import spread
+from personagraph.graphrag import graph_signals, modes
+from personagraph.graphrag.explanation import explain
+from personagraph.graphrag.ranking import gather_signals, weighted, weights_for
+from personagraph.graphrag.signals import Signals, standardized
+from personagraph.models import Reranker
 from personagraph.queries import QueryPlan
-from personagraph.records import Hit
-from personagraph.text.prose import listed
+from personagraph.records import Hit, PersonaGraphError
+from personagraph.records.settings import Part
 
-WEIGHTS = {"meaning": 1.0, "keywords": 0.7, "graph": 0.4, "community": 0.2, "outdated": -1.0}
-SEEDS = 20
+RERANKED = 30
+RERANKER_WEIGHT = 1.0
+RERANKED_CHARACTERS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,75 +29,55 @@ class Retrieval:
     plan: QueryPlan
     similarity: np.ndarray
     themes: np.ndarray
-    signals: dict[str, np.ndarray]
+    signals: Signals
     scores: np.ndarray
 
+    @cached_property
+    def word_matches(self) -> np.ndarray:
+        return graph_signals.word_matches(self.graph, self.plan)
+
+    @cached_property
+    def _order(self) -> np.ndarray:
+        """Of two events with one score, the later comes first. An empty question finds nothing."""
+        return np.argsort(self.scores, kind="stable")[::-1][: None if self.plan.text.strip() else 0]
+
     def best_rows(self, count: int) -> list[int]:
-        """Of two events with one score, the later comes first."""
-        if not self.plan.text.strip():
-            return []
-        return [int(row) for row in np.argsort(self.scores, kind="stable")[::-1][:count]]
+        return list(map(int, self._order[:count]))
 
     def hit(self, row: int, excerpt: str | None = None) -> Hit:
         entry = self.graph.history[row]
+        score = round(float(self.scores[row]), 4)
         return Hit(
-            "event",
-            entry.event.id,
-            excerpt or entry.text,
-            entry.event.time,
-            round(float(self.scores[row]), 4),
-            self._why(row),
+            "event", entry.event.id, excerpt or entry.text, entry.event.time, score, explain(self, row)
         )
 
-    def _why(self, row: int) -> str:
-        reasons = [f"meaning {self.similarity[row]:.2f}"]
-        if self.signals["keywords"][row] > 0:
-            reasons.append("shared words")
-        if "graph" in self.signals and self.signals["graph"][row] > 1:
-            reasons.append("linked to other matches")
-        if "community" in self.signals and self.signals["community"][row] > 0:
-            level = self.graph.levels[0]
-            reasons.append(f"in the theme “{level.communities[level.labels[row]].title}”")
-        return listed(reasons)
 
-
-def retrieve(graph: UserGraph, plan: QueryPlan) -> Retrieval:
+def retrieve(graph: UserGraph, plan: QueryPlan, without: Collection[Part] = ()) -> Retrieval:
     similarity = graph.vectors.similarity(plan.vector)
-    signals = {
-        "meaning": standardized(similarity),
-        "keywords": standardized(graph.keywords.scores(plan.terms)),
-    }
-    themes = np.zeros(0)
-    if plan.mode != "flat" and graph.history:
-        themes = _theme_scores(graph, plan)
-        signals["graph"] = standardized(_spread(graph, _weighted(signals)))
-        signals["community"] = standardized(themes[graph.levels[0].labels])
-        signals["outdated"] = np.isin(np.arange(len(similarity)), list(graph.outdated))
-    return Retrieval(graph, plan, similarity, themes, signals, _weighted(signals))
+    if not graph.history:
+        return Retrieval(graph, plan, similarity, np.zeros(0), {}, np.zeros(0))
+    themes = np.zeros(0) if plan.mode == "flat" else graph_signals.theme_scores(graph, plan)
+    signals = gather_signals(graph, plan, similarity, themes, without)
+    scores = weighted(signals, weights_for(plan), len(similarity))
+    if plan.mode == "global":
+        scores = modes.global_scores(graph, modes.theme_order(plan, themes))
+    elif plan.mode == "drift":
+        scores = modes.drift_scores(graph, modes.theme_order(plan, themes), scores)
+    return Retrieval(graph, plan, similarity, themes, signals, scores)
 
 
-def standardized(values: np.ndarray) -> np.ndarray:
-    if not len(values):
-        return values
-    scores: np.ndarray = (values - values.mean()) / (values.std() + 1e-6)
-    return scores
-
-
-def _weighted(signals: dict[str, np.ndarray]) -> np.ndarray:
-    total: np.ndarray = np.sum([WEIGHTS[name] * values for name, values in signals.items()], axis=0)
-    return total
-
-
-def _spread(graph: UserGraph, scores: np.ndarray) -> np.ndarray:
-    seeds = np.zeros(graph.walk.shape[0], np.float32)
-    best = np.argsort(-scores, kind="stable")[:SEEDS]
-    seeds[best] = np.maximum(scores[best], 0) ** 2
-    return spread(graph.walk, seeds)[: len(scores)]
-
-
-def _theme_scores(graph: UserGraph, plan: QueryPlan) -> np.ndarray:
-    """The cosine with each top community's centre, plus a little for words shared with its summary."""
-    level = graph.levels[0]
-    closeness = cosines(level.centres, plan.vector)
-    scores: np.ndarray = closeness + 0.1 * np.tanh(level.summaries.scores(plan.terms))
-    return scores
+def rerank(found: Retrieval, reranker: Reranker) -> Retrieval:
+    """The reranker has a say in the order of the best events, beside the signals that it cannot see."""
+    rows = found.best_rows(RERANKED)
+    if not rows or found.plan.mode == "global":
+        return found
+    entries = [found.graph.history[row] for row in rows]
+    verdicts = np.asarray(
+        reranker.score(found.plan.text, [f"{e.author}: {e.text[:RERANKED_CHARACTERS]}" for e in entries]),
+        float,
+    )
+    if verdicts.shape != (len(rows),) or not np.isfinite(verdicts).all():
+        raise PersonaGraphError("The reranker must give one finite score for each text.")
+    scores = found.scores.copy()
+    scores[rows] += RERANKER_WEIGHT * (standardized(verdicts) - standardized(verdicts).min())
+    return replace(found, scores=scores)

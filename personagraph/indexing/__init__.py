@@ -7,6 +7,7 @@ from personagraph.indexing.loader import GraphLoader
 from personagraph.indexing.progress import ProgressChoice
 from personagraph.indexing.rebuild import rebuild
 from personagraph.indexing.spool import OnError
+from personagraph.indexing.summaries import Summarizer
 from personagraph.indexing.writer import Writer
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "GraphLoader",
     "OnError",
     "ProgressChoice",
+    "Summarizer",
     "Writer",
     "add_documents",
     "add_event",

@@ -11,7 +11,7 @@ from personagraph.extractors import Extractor
 from personagraph.models import Embedder, embed
 from personagraph.records import Document, Event, Extraction, PersonaGraphError, Turn
 from personagraph.records.events import wording
-from personagraph.records.stored import Analysis, Identity, Span
+from personagraph.records.stored import Analysis, Identity, Span, Vectors
 from personagraph.text.passages import passages
 
 # Logs repeat their items' names endlessly. About 20 MB of vectors spare embedding each one again.
@@ -35,6 +35,10 @@ class Analyser:
             Turn(Event(user="", kind="view", role="other", title=d.title, text=d.text)) for d in documents
         ]
         return self._analyse(pages, [f"{wording(d)}\n{', '.join(d.tags)}" for d in documents])
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        known = self._embed(texts)
+        return np.array([known[text] for text in texts], np.float32)
 
     def _analyse(self, turns: Sequence[Turn], texts: Sequence[str]) -> list[Analysis]:
         spans = [passages(text) for text in texts]

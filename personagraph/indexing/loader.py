@@ -1,10 +1,13 @@
 """Reading a user's graph from the store, through a cache that every write outdates."""
 
 import threading
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
+import numpy as np
 from cachetools import LRUCache
 
 from personagraph.graph import UserGraph
@@ -17,7 +20,7 @@ from personagraph.records.stored import Partition, Version
 # New events join the nearest saved community until they are this share of the history.
 MOST_DRIFT = 0.2
 # Beyond its vectors and text: an event's records, its entities and its rows in the indexes.
-BYTES_PER_EVENT = 5000
+BYTES_PER_EVENT = 8000
 BYTES_PER_GRAPH = 20_000
 
 
@@ -82,6 +85,7 @@ class GraphLoader:
         graph = UserGraph(
             history,
             self._store.topic_shares,
+            partial(self._name_vectors, user),
             self._settings.half_life_days,
             None,
             partition.paths if partition else None,
@@ -95,6 +99,17 @@ class GraphLoader:
         events = self._store.events(user)
         documents = self._store.documents({stored.event.item for stored in events if stored.event.item})
         return [Entry(stored, documents.get(stored.event.item or "")) for stored in events]
+
+    def _name_vectors(self, user: str, names: Collection[str]) -> dict[str, np.ndarray]:
+        """Each name is embedded at the first query that needs it, and saved."""
+        analyser = self._writer.analyser
+        known = self._store.name_vectors(user, analyser.identity.embedder)
+        if missing := [name for name in dict.fromkeys(names) if name not in known]:
+            new = dict(zip(missing, analyser.embed(missing), strict=True))
+            with suppress(PersonaGraphError):
+                self._store.save_name_vectors(user, analyser.identity.embedder, new)
+            known |= new
+        return known
 
     def _finish_rebuild(self, user: str, history: list[Entry]) -> bool:
         """Embed again what an interrupted rebuild left with another model's vectors."""

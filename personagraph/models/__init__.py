@@ -3,6 +3,7 @@
 from personagraph.models.embedder import DEFAULT_EMBEDDER, Embedder, choose_embedder, embed
 from personagraph.models.llm import LLM, choose_llm
 from personagraph.models.pipeline import DEFAULT_PIPELINE, Pipeline
+from personagraph.models.reranker import Reranker, choose_reranker
 
 __all__ = [
     "DEFAULT_EMBEDDER",
@@ -10,7 +11,9 @@ __all__ = [
     "LLM",
     "Embedder",
     "Pipeline",
+    "Reranker",
     "choose_embedder",
     "choose_llm",
+    "choose_reranker",
     "embed",
 ]

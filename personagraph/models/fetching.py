@@ -1,8 +1,15 @@
-"""Manners when a model comes from the network."""
+"""Where fetched files go, and manners while fetching them."""
 
 import os
 import sys
 import warnings
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("PERSONAGRAPH_CACHE") or user_cache_path("personagraph"))
 
 
 def announce(fetching: str) -> None:

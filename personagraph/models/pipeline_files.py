@@ -1,6 +1,5 @@
 """Finding a spaCy pipeline's files, and fetching them if need be: spaCy's models are not on PyPI."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -12,9 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from platformdirs import user_cache_path
-
-from personagraph.models.fetching import announce
+from personagraph.models.fetching import announce, cache_folder
 from personagraph.records import PersonaGraphError
 
 CONDA_CLIENTS = ("micromamba", "mamba", "conda")
@@ -33,7 +30,7 @@ def locate_pipeline(source: str) -> str | Path:
         raise PersonaGraphError(
             f"The spaCy pipeline {source!r} is neither a folder nor a model's name, such as en_core_web_sm."
         )
-    home = _cache_folder() / f"spacy-{_spacy_series()}" / source
+    home = cache_folder() / f"spacy-{_spacy_series()}" / source
     try:
         if not home.is_dir():
             _fetch(source, home)
@@ -42,10 +39,6 @@ def locate_pipeline(source: str) -> str | Path:
             f"Cannot write to {home.parent}: {error.strerror}. Set PERSONAGRAPH_CACHE to another folder."
         ) from error
     return home
-
-
-def _cache_folder() -> Path:
-    return Path(os.environ.get("PERSONAGRAPH_CACHE") or user_cache_path("personagraph"))
 
 
 def _spacy_series() -> str:

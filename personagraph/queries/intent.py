@@ -28,6 +28,18 @@ _PATTERNS: dict[Intent, tuple[str, ...]] = {
     ),
     "likes": (r"do i (like|love|enjoy|prefer)\b", r"my (likes|tastes?|preferences|favou?rites?)\b"),
 }
+_WANTED = {
+    r"where|cit(y|ies)|countr(y|ies)|states?|places?|locations?": ["place"],
+    r"who|names?|authors?|writers?|artists?": ["person"],
+    # Small models give titles any of these types.
+    r"books?|movies?|films?|games?|songs?|bands?|shows?|series": [
+        "work",
+        "name",
+        "organization",
+        "person",
+        "product",
+    ],
+}
 
 
 def read_intent(query: str) -> Intent:
@@ -35,3 +47,30 @@ def read_intent(query: str) -> Intent:
         if re.search(rf"\b(?:{'|'.join(patterns)})", query, re.IGNORECASE):
             return intent
     return "fact"
+
+
+def wanted_types(query: str) -> list[str]:
+    """The types of entity that an answer would name."""
+    return next((types for pattern, types in _WANTED.items() if _has(pattern, query)), [])
+
+
+def asks_when(query: str) -> bool:
+    return _has(
+        r"^\W*when|how long|how many (days|weeks|months|years)|(what|which) (day|date|month|year)", query
+    )
+
+
+def recalls_assistant(query: str) -> bool:
+    return _has(
+        r"you (\w+ )?(said|say|told|mentioned|suggested|recommended|gave|provided|wrote|listed)"
+        r"|remind me|did you",
+        query,
+    )
+
+
+def is_past(query: str) -> bool:
+    return _has(r"did|was|were|used to|before|previous(ly)?|former(ly)?|earlier|ever", query)
+
+
+def _has(pattern: str, query: str) -> bool:
+    return bool(re.search(rf"(?<!\w)(?:{pattern})\b", query, re.IGNORECASE))

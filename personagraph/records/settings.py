@@ -1,9 +1,15 @@
 """The few choices that depend on the caller's machine or model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from personagraph.records.errors import PersonaGraphError
+
+Part = Literal[
+    "meaning", "keywords", "conversation", "speaker", "time", "style", "entities", "pagerank", "communities"
+]
+GRAPH_PARTS: tuple[Part, ...] = ("entities", "pagerank", "communities")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,7 +26,15 @@ class Settings:
     llm_timeout: float = 60.0
     """Seconds to wait for each attempt at an LLM reply."""
 
+    rewrite_queries: bool = False
+    """Let the LLM of `llm=` rewrite each query in the user's own style, at the cost of one more call."""
+
+    without: Collection[Part] = ()
+    """Parts of the ranking to switch off, to measure what they add."""
+
     def __post_init__(self) -> None:
+        if not set(self.without) <= set(get_args(Part)):
+            raise PersonaGraphError(f"The setting without lists some of {', '.join(get_args(Part))}.")
         for name in ("half_life_days", "cache_bytes", "llm_timeout"):
             value = getattr(self, name)
             if not (isinstance(value, int | float) and value > 0):

@@ -83,6 +83,17 @@ class StoredDocument:
 
 
 @dataclass(frozen=True, slots=True)
+class Summary:
+    """What an LLM wrote about a community. `members` are digests of the events that it then had."""
+
+    community: str
+    writer: str
+    members: frozenset[str]
+    title: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Partition:
     """Each event's community at every level, top first, as of one version of the history."""
 

@@ -3,8 +3,18 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from personagraph.records import Extraction
-from personagraph.records.stored import CacheKey, Identity, Partition, StoredDocument, StoredEvent, Version
+from personagraph.records.stored import (
+    CacheKey,
+    Identity,
+    Partition,
+    StoredDocument,
+    StoredEvent,
+    Summary,
+    Version,
+)
 
 
 class Change(NamedTuple):
@@ -72,5 +82,17 @@ class Store(Protocol):
 
     def save_partition(self, user: str, partition: Partition) -> None:
         """Save the communities, unless the user's version has moved on from the partition's."""
+
+    def summaries(self, user: str) -> list[Summary]:
+        """The user's saved summaries, the latest first."""
+
+    def save_summary(self, user: str, summary: Summary) -> None:
+        """It replaces the one saved for the same community."""
+
+    def name_vectors(self, user: str, embedder: str) -> dict[str, np.ndarray]:
+        """The saved vectors of the user's entities and preferences, by name."""
+
+    def save_name_vectors(self, user: str, embedder: str, vectors: Mapping[str, np.ndarray]) -> None:
+        """Each replaces any other embedder's vector of that name."""
 
     def close(self) -> None: ...

@@ -31,6 +31,9 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning."""
+    return stems([word for word in words(text) if word not in STOPWORDS])
+
+
+def stems(words: list[str]) -> list[str]:
     # A stemmer is cheap to make and unsafe to share between threads.
-    stems: list[str] = Stemmer("english", 0).stemWords([w for w in words(text) if w not in STOPWORDS])
-    return stems
+    return list(Stemmer("english", 0).stemWords(words))

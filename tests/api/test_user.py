@@ -9,7 +9,7 @@ from tests.helpers import messages
 
 
 @pytest.mark.parametrize(
-    "texts", [[], ["Hello."], ["I love tea.", "The bus was late."], ["ok", "ok", "...", "🙂"]], ids=len
+    "texts", [[], ["Hello."], ["I love tea.", "The bus was late."], ["ok", "yes", "...", "🙂"]], ids=len
 )
 def test_every_call_works_on_a_tiny_history(user_who_said, texts):
     user = user_who_said(*texts)

@@ -12,7 +12,7 @@ def test_the_text_fits_and_holds_exactly_what_is_listed(ana, budget):
     context = ana.context(DINNER, budget)
     assert estimate_tokens(context.text) <= budget
     records = [line for line in context.text.splitlines() if line[0] in "-["]
-    listed = [p.target for p in (*context.constraints, *context.preferences)]
+    listed = [p.target for p in dict.fromkeys([*context.constraints, *context.preferences])]
     listed += [fact.value for fact in context.facts]
     listed += [c.summary for c in context.communities] + [hit.text for hit in context.hits]
     assert all(part in line for part, line in zip(listed, records, strict=True))

@@ -1,13 +1,22 @@
 """Records to rows and back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC
 from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter
 
 from personagraph.records import Document, Event, Extraction
-from personagraph.records.stored import Analysis, Identity, Partition, Span, StoredDocument, StoredEvent
+from personagraph.records.stored import (
+    Analysis,
+    Identity,
+    Partition,
+    Span,
+    StoredDocument,
+    StoredEvent,
+    Summary,
+)
 
 VECTOR_TYPE = "<f2"
 
@@ -25,6 +34,7 @@ _EVENT = TypeAdapter(Event)
 _DOCUMENT = TypeAdapter(Document)
 _EXTRACTION = TypeAdapter(Extraction)
 _FINDINGS = TypeAdapter(_Findings)
+_SUMMARY = TypeAdapter(Summary)
 _PARTITION = TypeAdapter(Partition)
 
 
@@ -38,7 +48,10 @@ def read_event(
     position: int, previous: str | None, record: str, findings: str, vectors: bytes
 ) -> StoredEvent:
     analysis = _read_analysis(findings, vectors)
-    return StoredEvent(_EVENT.validate_json(record), position, previous=previous, analysis=analysis)
+    event = _EVENT.validate_json(record)
+    if event.time:  # pydantic has a UTC of its own
+        event = replace(event, time=event.time.astimezone(UTC))
+    return StoredEvent(event, position, previous=previous, analysis=analysis)
 
 
 def document_row(stored: StoredDocument) -> tuple[Any, ...]:
@@ -55,6 +68,14 @@ def extraction_cell(extraction: Extraction) -> str:
 
 def read_extraction(record: str) -> Extraction:
     return _EXTRACTION.validate_json(record)
+
+
+def summary_cell(summary: Summary) -> str:
+    return _json(_SUMMARY, summary)
+
+
+def read_summary(record: str) -> Summary:
+    return _SUMMARY.validate_json(record)
 
 
 def partition_cell(partition: Partition) -> str:

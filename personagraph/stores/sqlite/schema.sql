@@ -57,3 +57,19 @@ CREATE TABLE partitions (
     user TEXT PRIMARY KEY,
     record TEXT NOT NULL
 );
+
+CREATE TABLE summaries (
+    user TEXT NOT NULL,
+    community TEXT NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (user, community)
+);
+
+-- The vectors of the names of a user's entities and preferences.
+CREATE TABLE names (
+    user TEXT NOT NULL,
+    name TEXT NOT NULL,
+    embedder TEXT NOT NULL,
+    vector BLOB NOT NULL,
+    PRIMARY KEY (user, name)
+);

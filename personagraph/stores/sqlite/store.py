@@ -4,8 +4,18 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from sqlite3 import Connection
 from typing import Any
 
+import numpy as np
+
 from personagraph.records import Extraction
-from personagraph.records.stored import CacheKey, Identity, Partition, StoredDocument, StoredEvent, Version
+from personagraph.records.stored import (
+    CacheKey,
+    Identity,
+    Partition,
+    StoredDocument,
+    StoredEvent,
+    Summary,
+    Version,
+)
 from personagraph.stores.protocol import Change
 from personagraph.stores.sqlite import rows
 from personagraph.stores.sqlite.database import Database
@@ -119,6 +129,34 @@ class SQLiteStore:
         with self._database.writing() as db:
             if _version(db, user) == partition.version:
                 db.execute("REPLACE INTO partitions VALUES (?, ?)", (user, rows.partition_cell(partition)))
+
+    def summaries(self, user: str) -> list[Summary]:
+        with self._database.reading() as db:
+            return [
+                rows.read_summary(*row)
+                for row in db.execute(
+                    "SELECT record FROM summaries WHERE user = ? ORDER BY rowid DESC", (user,)
+                )
+            ]
+
+    def save_summary(self, user: str, summary: Summary) -> None:
+        with self._database.writing() as db:
+            db.execute(
+                "REPLACE INTO summaries VALUES (?, ?, ?)",
+                (user, summary.community, rows.summary_cell(summary)),
+            )
+
+    def name_vectors(self, user: str, embedder: str) -> dict[str, np.ndarray]:
+        found = self._select("SELECT name, vector FROM names WHERE user = ? AND embedder = ?", user, embedder)
+        return {name: np.frombuffer(vector, rows.VECTOR_TYPE) for name, vector in found}
+
+    def save_name_vectors(self, user: str, embedder: str, vectors: Mapping[str, np.ndarray]) -> None:
+        cells = [
+            (user, name, embedder, vector.astype(rows.VECTOR_TYPE).tobytes())
+            for name, vector in vectors.items()
+        ]
+        with self._database.writing() as db:
+            db.executemany("REPLACE INTO names VALUES (?, ?, ?, ?)", cells)
 
     def close(self) -> None:
         self._database.close()

@@ -1,0 +1,80 @@
+"""Saying in words why an event was found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from personagraph.graph.wording import describe_change, describe_fact
+from personagraph.text.prose import shortened
+from personagraph.text.terms import stems, terms, words
+
+if TYPE_CHECKING:
+    from personagraph.graphrag.retriever import Retrieval
+
+CLEAR_MATCH = 0.3
+NOTABLE = 1.0
+STRONG_EVENTS = 5
+
+
+def explain(found: Retrieval, row: int) -> str:
+    reasons = [f"meaning {found.similarity[row]:.2f}", *_words(found, row)]
+    if found.plan.mode != "flat":
+        reasons += [*_paths(found, row), *_circumstances(found, row)]
+    if ended := found.graph.outdated.get(row):
+        reasons.append(f"outdated: {describe_change(ended)}")
+    return "; ".join(reasons)
+
+
+def _is_set(found: Retrieval, name: str, row: int, least: float = 0.5) -> bool:
+    return name in found.signals and bool(found.signals[name][row] >= least)
+
+
+def _words(found: Retrieval, row: int) -> Iterator[str]:
+    own = (
+        dict.fromkeys(words(found.graph.history[row].searchable))
+        if _is_set(found, "keywords", row, 1e-6)
+        else {}
+    )
+    if shared := [word for word, stem in zip(own, stems(list(own)), strict=True) if stem in found.plan.terms]:
+        yield f"words: {', '.join(shared[:5])}"
+
+
+def _paths(found: Retrieval, row: int) -> Iterator[str]:
+    graph, plan = found.graph, found.plan
+    for word, name, fact in plan.bridges if _is_set(found, "bridge", row) else ():
+        if set(terms(name)) <= set(terms(graph.history[row].searchable)):
+            yield f"path: {word} → {name} ({describe_fact(fact)}, from {fact.evidence[0]}) → this event"
+    columns = graph.names.links[[row]].indices
+    if "related entities" in found.signals and len(columns) and plan.terms:
+        matches = found.word_matches[:, columns]
+        term, column = np.unravel_index(matches.argmax(), matches.shape)
+        name = graph.entities.entities[graph.names.columns[columns[column]]].name
+        if matches[term, column] >= CLEAR_MATCH and plan.terms[term] not in terms(name):
+            yield f"path: {plan.words[term]} ≈ {name} → this event"
+    if _is_set(found, "pagerank", row, NOTABLE):
+        yield from _link_to_match(found, row)
+
+
+def _link_to_match(found: Retrieval, row: int) -> Iterator[str]:
+    graph = found.graph
+    for other in (other for other in found.best_rows(STRONG_EVENTS) if other != row):
+        id = graph.history[other].event.id
+        shared = np.intersect1d(graph.entities.of_event(row), graph.entities.of_event(other))
+        if id == graph.history[row].stored.previous or len(shared):
+            via = graph.entities.entities[shared[-1]].name if len(shared) else "next turn"
+            yield f"path: {id} → {via} → this event"
+            return
+
+
+def _circumstances(found: Retrieval, row: int) -> Iterator[str]:
+    graph = found.graph
+    if found.plan.speakers and _is_set(found, "speaker", row):
+        yield f"said by {graph.history[row].author}"
+    if _is_set(found, "in the period", row):
+        yield "in the period asked about"
+    if found.plan.mode != "local" or _is_set(found, "community", row, NOTABLE):
+        level = graph.levels[0]
+        yield f"theme: {shortened(level.communities[level.labels[row]].title, 60)}"

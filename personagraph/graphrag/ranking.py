@@ -1,0 +1,59 @@
+"""Weighing the signals into one score an event."""
+
+import json
+from collections.abc import Callable, Collection, Mapping
+from importlib.resources import files
+
+import numpy as np
+
+from personagraph.graph import UserGraph
+from personagraph.graphrag import graph_signals, signals
+from personagraph.graphrag.signals import Signals, standardized
+from personagraph.queries import QueryPlan, intent
+from personagraph.records.settings import Part
+
+# benchmarks/tune_ranking.py fits these.
+WEIGHTS_FILE = files(__package__).joinpath("weights.json")
+TUNED: Mapping[str, float] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+# These keep promises that the benchmarks seldom test, so they are set and not fitted.
+PROMISED = {"exact": 4.0, "bridge": 3.0, "outdated": -1.5}
+FLAT = {"meaning": 1.0, "keywords": 1.5}
+SEED_KEYWORDS = 1.0
+
+
+def gather_signals(
+    graph: UserGraph, plan: QueryPlan, similarity: np.ndarray, themes: np.ndarray, without: Collection[Part]
+) -> Signals:
+    found: Signals = {} if "meaning" in without else {"meaning": standardized(similarity)}
+    found |= {} if "keywords" in without else signals.keyword_signals(graph, plan)
+    if plan.mode == "flat":
+        return found
+    seeds = np.maximum(
+        standardized(weighted(found, {"meaning": 1, "keywords": SEED_KEYWORDS}, len(similarity))), 0
+    )
+    parts: dict[Part, Callable[[], Signals]] = {
+        "conversation": lambda: signals.conversation_signals(graph, plan, seeds),
+        "speaker": lambda: signals.speaker_signals(graph, plan),
+        "time": lambda: signals.time_signals(graph, plan),
+        "style": lambda: signals.style_signals(graph),
+        "entities": lambda: graph_signals.entity_signals(graph, plan),
+        "pagerank": lambda: graph_signals.pagerank_signals(graph, plan, seeds),
+        "communities": lambda: {"community": standardized(themes[graph.levels[0].labels])},
+    }
+    for part, gather in parts.items():
+        found |= {} if part in without else gather()
+    return found | {
+        "outdated": np.isin(np.arange(len(seeds)), list(graph.outdated)) * (not asks_about_past(plan))
+    }
+
+
+def asks_about_past(plan: QueryPlan) -> bool:
+    return plan.period is not None or intent.is_past(plan.text)
+
+
+def weights_for(plan: QueryPlan) -> Mapping[str, float]:
+    return FLAT if plan.mode == "flat" else {**TUNED, **PROMISED}
+
+
+def weighted(found: Signals, weights: Mapping[str, float], size: int) -> np.ndarray:
+    return sum((weights[name] * values for name, values in found.items() if name in weights), np.zeros(size))

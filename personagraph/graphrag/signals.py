@@ -1,0 +1,95 @@
+"""The signals that rank events, part by part. Each has a value an event."""
+
+import numpy as np
+from scipy import sparse
+
+from personagraph.graph import UserGraph
+from personagraph.queries import QueryPlan, intent
+from personagraph.queries.people import is_about_self
+
+Signals = dict[str, np.ndarray]
+
+# People tell of a thing in the days after it, and less often before.
+DAYS_AFTER = 7
+DAYS_BEFORE = 2
+# All of a query's words, or a word this rare, mark an event that must not be lost.
+RARE = 2
+
+
+def standardized(values: np.ndarray) -> np.ndarray:
+    scores: np.ndarray = (values - values.mean()) / (values.std() + 1e-6)
+    return scores
+
+
+def row_maxima(links: sparse.csr_array, values: np.ndarray) -> np.ndarray:
+    """For each row, the largest of the values that it links to, or 0."""
+    best = np.zeros(links.shape[0], values.dtype)
+    filled = np.diff(links.indptr) > 0
+    if filled.any():
+        best[filled] = np.maximum.reduceat(values[links.indices], links.indptr[:-1][filled])
+    return best
+
+
+def with_neighbours(graph: UserGraph, values: np.ndarray) -> np.ndarray:
+    """The largest of each turn's value and those of the turns on either side."""
+    best: np.ndarray = np.maximum(values, np.maximum(graph.turns @ values, graph.turns.T @ values))
+    return best
+
+
+def keyword_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
+    """BM25 is not standardized: a query whose words are common or absent here should add little."""
+    keywords = graph.keywords
+    complete = keywords.matches(plan.terms).sum(axis=1) == max(len(plan.terms), 1)
+    return {
+        "keywords": keywords.scores(plan.terms) / keywords.highest_idf,
+        "exact": complete * float(complete.sum() <= RARE and len(plan.terms) <= RARE + 1),
+    }
+
+
+def conversation_signals(graph: UserGraph, plan: QueryPlan, seeds: np.ndarray) -> Signals:
+    """An answer often shares nothing with the question, while the turns around it do."""
+    before, after = graph.turns, graph.turns.T
+    sessions = graph.sessions
+    present = (sessions @ graph.keywords.matches(plan.terms)).toarray() > 0
+    rarity = np.log1p(len(present) / (present.sum(axis=0) + 0.5)) / np.log1p(len(present) / 0.5)
+    return {
+        "answers a match": before @ (seeds * graph.traits.asks),
+        "two turns after a match": before @ (before @ seeds),
+        "two turns before a match": after @ (after @ seeds),
+        "best of session": sessions.T @ row_maxima(sessions, seeds),
+        "words in session": sessions.T @ (present @ rarity) * 4 / max(len(plan.terms), 1),
+    }
+
+
+def speaker_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
+    traits = graph.traits
+    by_assistant = traits.roles == "assistant"
+    recalled = intent.recalls_assistant(plan.text)
+    by_self = (traits.roles == "user") * (is_about_self(plan.text) and not recalled)
+    return {
+        "speaker": np.isin(traits.speakers, plan.speakers) if plan.speakers else by_self,
+        "first speaker": np.isin(traits.speakers, plan.speakers[:1]),
+        "assistant": by_assistant * (not recalled),
+    }
+
+
+def time_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
+    closeness = np.zeros(len(graph.history))
+    if plan.period:
+        start, end = plan.period.start, plan.period.end
+        days = (graph.traits.times - np.clip(graph.traits.times, start.timestamp(), end.timestamp())) / 86_400
+        closeness = np.nan_to_num(np.exp(-np.maximum(days / DAYS_AFTER, -days / DAYS_BEFORE)))
+        told_later = (fact for fact in graph.facts if fact.since and start <= fact.since < end)
+        closeness[[graph.row_of[fact.evidence[0]] for fact in told_later]] = 1
+    return {"in the period": closeness, "tells when": graph.traits.dated * intent.asks_when(plan.text)}
+
+
+def style_signals(graph: UserGraph) -> Signals:
+    traits = graph.traits
+    opens = (graph.turns.sum(axis=1) == 0) & (graph.turns.sum(axis=0) > 0)
+    return {
+        "personal": traits.personal,
+        "ends asking": traits.ends_asking,
+        "dated": traits.dated,
+        "opens a session": opens,
+    }
