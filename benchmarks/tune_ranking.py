@@ -1,6 +1,6 @@
 """Fit the ranking weights on LoCoMo, PersonaBench and LongMemEval, and report recall cross-validated by user.
 
-    python benchmarks/tune_ranking.py locomo=FILE personabench=FOLDER longmemeval=FILE [--stores FOLDER] [--save]
+    python benchmarks/tune_ranking.py locomo=FILE personabench=FOLDER longmemeval=FILE [--save]
 
 The loss is the softmax cross-entropy of each piece of evidence among its user's events.
 """

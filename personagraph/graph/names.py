@@ -7,12 +7,14 @@ import numpy as np
 from scipy import sparse
 
 from personagraph.graph.entities import EntityIndex
+from personagraph.models.embedder import unit
 from personagraph.records.stored import Vectors
 
 NameVectors = Callable[[Collection[str]], Mapping[str, np.ndarray]]
 
 # The most mentioned get a vector. The rest are still found by their own words.
 MOST_NAMES = 20_000
+NAME_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,14 @@ def index_names(entities: EntityIndex, speakers: Collection[str], embed: NameVec
         entities.links[:, columns],
         np.array([entities.entities[i].type for i in columns], object),
     )
+
+
+def topical_vectors(events: Vectors, names: NameIndex, rarity: np.ndarray) -> Vectors:
+    """Events' vectors, drawn towards their entities' names, which tell a topic better than phrasing."""
+    if not (events.size and names.vectors.size):
+        return events
+    named = names.links.multiply(rarity[names.columns]).tocsr() @ (names.vectors - names.vectors.mean(axis=0))
+    return unit(events + NAME_SHARE * unit(named.astype(np.float32)))
 
 
 def name_matrix(names: Sequence[str], embed: NameVectors) -> Vectors:

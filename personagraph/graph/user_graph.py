@@ -16,7 +16,7 @@ from personagraph.graph.grounds import Grounds, fact_grounds, preference_grounds
 from personagraph.graph.history import Entry
 from personagraph.graph.keywords import KeywordIndex
 from personagraph.graph.links import membership, session_links, turn_links, walk_matrix
-from personagraph.graph.names import NameIndex, NameVectors, index_names, name_matrix
+from personagraph.graph.names import NameIndex, NameVectors, index_names, name_matrix, topical_vectors
 from personagraph.graph.observations import Ageing, corrected, stated
 from personagraph.graph.preferences import PreferenceState, preference_state
 from personagraph.graph.resolution import Resolver, resolve
@@ -151,7 +151,9 @@ class UserGraph:
             paths = np.array([self.saved_paths.get(entry.event.id, unplaced) for entry in self.history])
             return clustering.join_nearest(paths, self.vectors.events)
         entities = self.entities.links.multiply(self.entities.rarity).tocsr()
-        return clustering.cluster(self.vectors.events, entities, self.turns)
+        terms = self.keywords.weights.multiply(self.keywords.idf).tocsr()
+        topics = topical_vectors(self.vectors.events, self.names, self.entities.rarity)
+        return clustering.cluster(topics, entities, terms, self.turns)
 
     @cached_property
     def levels(self) -> list[Level]:
