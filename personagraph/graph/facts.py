@@ -31,10 +31,10 @@ _EARLIEST = datetime.min.replace(tzinfo=UTC)
 
 
 class FactState(NamedTuple):
-    """Both lists have the user's own facts first."""
+    """The user's own facts come first. `ended` gives the id of the event that ended each."""
 
     current: list[Fact]
-    ended: list[Fact]
+    ended: dict[Fact, str]
 
 
 class _Said(NamedTuple):
@@ -54,7 +54,7 @@ def fact_state(history: Sequence[Entry], resolver: Resolver) -> FactState:
     for each in sorted(said, key=lambda each: each.time or _EARLIEST):
         claim = _named(each.claim, names)
         by_relation[resolver.key(claim.subject), claim.relation].append(each._replace(claim=claim))
-    state = FactState([], [])
+    state = FactState([], {})
     for group in sorted(
         by_relation.values(), key=lambda g: (g[0].claim.subject != THE_USER, g[0].claim.relation == DEED)
     ):
@@ -101,7 +101,7 @@ def _follow(group: list[_Said], resolver: Resolver, state: FactState) -> None:
         if unnamed and held and key not in held:
             continue
         for other in [other for other, fact in held.items() if _ends(claim, event, fact, other == key)]:
-            state.ended.append(replace(held.pop(other), until=time))
+            state.ended[replace(held.pop(other), until=time)] = event
         if not claim.withdrawn:
             fact = held.get(key, Fact(claim.subject, claim.relation, claim.value, time, None, ()))
             held[key] = replace(fact, evidence=tuple(dict.fromkeys((*fact.evidence, event))))

@@ -19,10 +19,10 @@ WEAKEST_BEHAVIOUR = 0.2
 
 
 class PreferenceState(NamedTuple):
-    """Both lists have the strongest first."""
+    """`current` has the strongest first. `ended` gives the id of the event that ended each."""
 
     current: list[Preference]
-    ended: list[Preference]
+    ended: dict[Preference, str]
 
 
 @dataclass
@@ -59,15 +59,15 @@ def preference_state(
     for observation in sorted(observations, key=lambda observation: observation.row):
         by_key[observation.key].append(observation)
     current = [taste for key, taste in tastes.items() if key not in by_key]
-    ended: list[Preference] = []
+    ended: dict[Preference, str] = {}
     for key, seen in by_key.items():
         for spell in filter(_counts, _spells(seen)):
             preference = _preference(spell, history, ageing)
             if spell.ended_by:
-                ended.append(preference)
+                ended[preference] = history[spell.ended_by.row].event.id
             else:
                 current.append(_backed(preference, tastes.get(key)))
-    return PreferenceState(strongest_first(current), strongest_first(ended))
+    return PreferenceState(strongest_first(current), ended)
 
 
 def strongest_first(preferences: Iterable[Preference]) -> list[Preference]:

@@ -126,7 +126,16 @@ class UserGraph:
     def outdated(self) -> dict[int, Preference | Fact]:
         """By row, something that the event showed and that has since ended."""
         ended: list[Preference | Fact] = [*self.preference_state.ended, *self.fact_state.ended]
-        return {self.row_of[id]: each for each in reversed(ended) for id in each.evidence}
+        return {self.row_of[id]: each for each in ended for id in each.evidence}
+
+    @cached_property
+    def revisions(self) -> list[tuple[int, int]]:
+        """The row of each outdated event with that of the event that outdated it, the earliest first."""
+        ended: list[tuple[Preference | Fact, str]] = [
+            *self.preference_state.ended.items(),
+            *self.fact_state.ended.items(),
+        ]
+        return sorted((self.row_of[id], self.row_of[by]) for each, by in ended for id in each.evidence)
 
     @cached_property
     def grounds(self) -> Grounds:

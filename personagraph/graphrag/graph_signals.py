@@ -5,7 +5,7 @@ import numpy as np
 from personagraph.graph import UserGraph
 from personagraph.graph.vectors import cosines
 from personagraph.graphrag.pagerank import spread
-from personagraph.graphrag.signals import Signals, row_maxima, with_neighbours
+from personagraph.graphrag.signals import COVERAGE_SCALE, Signals, by_subject, row_maxima, with_neighbours
 from personagraph.queries import QueryPlan, intent
 from personagraph.text.terms import terms
 
@@ -20,6 +20,7 @@ PREFERENCE_SHARE = 0.05
 WALK_SCALE = 200
 SUMMARY_WORDS = 0.1
 MOST_NEW = 6
+MOST_NAMES = 2
 
 
 def word_matches(graph: UserGraph, plan: QueryPlan) -> np.ndarray:
@@ -38,9 +39,13 @@ def entity_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
             graph, np.maximum(row_maxima(names.links, matches), keywords.scores([term]) > 0)
         )
     wanted = np.isin(names.types, intent.wanted_types(plan.text)).astype(float)
+    related, typed = covered * COVERAGE_SCALE / max(sum(weights), 1e-6), row_maxima(names.links, wanted)
     return {
-        "related entities": covered * 4 / max(sum(weights), 1e-6),
-        "entity of the type asked": row_maxima(names.links, wanted),
+        "related entities": related,
+        "related entities in session": graph.sessions.T @ row_maxima(graph.sessions, related),
+        "entity of the type asked": typed,
+        "the speaker's entity of that type": typed * by_subject(graph, plan),
+        "names": np.minimum(names.links @ (names.types != "concept").astype(float), MOST_NAMES),
         "new entities": np.log1p(np.minimum(graph.entities.first_mentions, MOST_NEW)),
         "bridge": bridged(graph, plan),
     }

@@ -16,7 +16,7 @@ from personagraph.records.settings import Part
 WEIGHTS_FILE = files(__package__).joinpath("weights.json")
 TUNED: Mapping[str, float] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
 # These keep promises that the benchmarks seldom test, so they are set and not fitted.
-PROMISED = {"exact": 4.0, "bridge": 3.0, "outdated": -1.5}
+PROMISED = {"exact": 4.0, "bridge": 3.0}
 FLAT = {"meaning": 1.0, "keywords": 1.5}
 SEED_KEYWORDS = 1.0
 
@@ -42,13 +42,15 @@ def gather_signals(
     }
     for part, gather in parts.items():
         found |= {} if part in without else gather()
-    return found | {
-        "outdated": np.isin(np.arange(len(seeds)), list(graph.outdated)) * (not asks_about_past(plan))
-    }
+    return found
 
 
-def asks_about_past(plan: QueryPlan) -> bool:
-    return plan.period is not None or intent.is_past(plan.text)
+def with_revisions_first(graph: UserGraph, plan: QueryPlan, scores: np.ndarray) -> np.ndarray:
+    """Unless the question is about the past, what replaced a statement comes just before it."""
+    if plan.mode != "flat" and not plan.period and not intent.is_past(plan.text):
+        for old, new in graph.revisions:
+            scores[new] = max(scores[new], scores[old] + 1e-3)
+    return scores
 
 
 def weights_for(plan: QueryPlan) -> Mapping[str, float]:

@@ -9,7 +9,7 @@ import numpy as np
 from personagraph.graph import UserGraph
 from personagraph.graphrag import graph_signals, modes
 from personagraph.graphrag.explanation import explain
-from personagraph.graphrag.ranking import gather_signals, weighted, weights_for
+from personagraph.graphrag.ranking import gather_signals, weighted, weights_for, with_revisions_first
 from personagraph.graphrag.signals import Signals, standardized
 from personagraph.models import Reranker
 from personagraph.queries import QueryPlan
@@ -58,7 +58,7 @@ def retrieve(graph: UserGraph, plan: QueryPlan, without: Collection[Part] = ()) 
         return Retrieval(graph, plan, similarity, np.zeros(0), {}, np.zeros(0))
     themes = np.zeros(0) if plan.mode == "flat" else graph_signals.theme_scores(graph, plan)
     signals = gather_signals(graph, plan, similarity, themes, without)
-    scores = weighted(signals, weights_for(plan), len(similarity))
+    scores = with_revisions_first(graph, plan, weighted(signals, weights_for(plan), len(similarity)))
     if plan.mode == "global":
         scores = modes.global_scores(graph, modes.theme_order(plan, themes))
     elif plan.mode == "drift":

@@ -12,8 +12,10 @@ Signals = dict[str, np.ndarray]
 # People tell of a thing in the days after it, and less often before.
 DAYS_AFTER = 7
 DAYS_BEFORE = 2
-# All of a query's words, or a word this rare, mark an event that must not be lost.
+# If at most this many events have all of a short query's words, they must not be lost.
 RARE = 2
+# Brings a share of the query's words to the range of the standardized signals.
+COVERAGE_SCALE = 4
 
 
 def standardized(values: np.ndarray) -> np.ndarray:
@@ -57,19 +59,24 @@ def conversation_signals(graph: UserGraph, plan: QueryPlan, seeds: np.ndarray) -
         "two turns after a match": before @ (before @ seeds),
         "two turns before a match": after @ (after @ seeds),
         "best of session": sessions.T @ row_maxima(sessions, seeds),
-        "words in session": sessions.T @ (present @ rarity) * 4 / max(len(plan.terms), 1),
+        "words in session": sessions.T @ (present @ rarity) * COVERAGE_SCALE / max(len(plan.terms), 1),
     }
 
 
+def by_subject(graph: UserGraph, plan: QueryPlan) -> np.ndarray:
+    """True for the events of whom the question is about."""
+    if plan.speakers:
+        return np.isin(graph.traits.speakers, plan.speakers)
+    return np.asarray(graph.traits.roles == "user") & (
+        is_about_self(plan.text) and not intent.recalls_assistant(plan.text)
+    )
+
+
 def speaker_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
-    traits = graph.traits
-    by_assistant = traits.roles == "assistant"
-    recalled = intent.recalls_assistant(plan.text)
-    by_self = (traits.roles == "user") * (is_about_self(plan.text) and not recalled)
     return {
-        "speaker": np.isin(traits.speakers, plan.speakers) if plan.speakers else by_self,
-        "first speaker": np.isin(traits.speakers, plan.speakers[:1]),
-        "assistant": by_assistant * (not recalled),
+        "speaker": by_subject(graph, plan),
+        "first speaker": np.isin(graph.traits.speakers, plan.speakers[:1]),
+        "assistant": (graph.traits.roles == "assistant") & (not intent.recalls_assistant(plan.text)),
     }
 
 

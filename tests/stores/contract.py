@@ -7,7 +7,15 @@ import numpy as np
 import pytest
 
 from personagraph.records import Claim, Document, Event, Extraction, Mention, PersonaGraphError, Signal
-from personagraph.records.stored import Analysis, CacheKey, Identity, Partition, StoredDocument, StoredEvent
+from personagraph.records.stored import (
+    Analysis,
+    CacheKey,
+    Identity,
+    Partition,
+    StoredDocument,
+    StoredEvent,
+    Summary,
+)
 from personagraph.stores import Change, open_store
 from tests.helpers import day
 
@@ -188,6 +196,18 @@ class StoreContract:
         assert store.extractions([old, new]) == {old: Extraction()}
         store.save_extractions({new: ANALYSIS.extraction})
         assert store.extractions([old, new, new._replace(user="ben")]) == {new: ANALYSIS.extraction}
+
+    def test_keeps_each_users_summaries_latest_first(self, store):
+        first, second = (Summary(id, "llm", frozenset("ab"), "Title", "Text") for id in ("c1", "c2"))
+        for summary in (replace(second, text="Old"), first, second):
+            store.save_summary("ana", summary)
+        assert (store.summaries("ana"), store.summaries("ben")) == ([second, first], [])
+
+    def test_keeps_name_vectors_by_user_and_embedder(self, store):
+        store.save_name_vectors("ana", "old", {"tea": np.ones(2)})
+        store.save_name_vectors("ana", "new", {"tea": np.array([0.5, -1, 0])})
+        assert store.name_vectors("ana", "new")["tea"].tolist() == [0.5, -1, 0]
+        assert store.name_vectors("ana", "old") == store.name_vectors("ben", "new") == {}
 
     def test_another_handle_sees_each_write(self, store, second):
         store.set_identity(IDENTITY)
