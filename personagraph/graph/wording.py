@@ -1,9 +1,21 @@
 """Preferences and facts, in words."""
 
+import re
+
 from personagraph.graph.facts import DEED, FAVOURITE
 from personagraph.records import Fact, Preference
 from personagraph.records.extraction import THE_USER
 from personagraph.text.prose import day
+
+PAST = {
+    **{f"{verb}s": f"{verb}d" for verb in ("like", "dislike", "require", "live")},
+    "must": "had to",
+    "works": "worked",
+    "studies": "studied",
+    "owns": "owned",
+    "has": "had",
+    "is": "was",
+}
 
 
 def attitude(preference: Preference) -> str:
@@ -30,14 +42,6 @@ def describe_fact(fact: Fact) -> str:
 
 
 def describe_change(ended: Preference | Fact) -> str:
-    if isinstance(ended, Fact):
-        was = f"“{describe_fact(ended)}” held"
-    else:
-        past = {
-            "requires": "required",
-            "must avoid": "had to avoid",
-            "likes": "liked",
-            "dislikes": "disliked",
-        }
-        was = f"{past[attitude(ended)]} {ended.target}"
+    present = describe_fact(ended) if isinstance(ended, Fact) else f"{attitude(ended)} {ended.target}"
+    was = re.sub(rf"\b({'|'.join(PAST)})\b", lambda verb: PAST[verb[0]], present, count=1)
     return f"{was} until {day(ended.until)}" if ended.until else f"{was} earlier"

@@ -1,7 +1,5 @@
 """Which events, preferences, facts and communities bear on a question at all."""
 
-from collections import Counter
-
 import numpy as np
 
 from personagraph.graph.vectors import cosines
@@ -15,11 +13,10 @@ RELATED = 0.25
 MOST_WORDS = 0.5
 # What else lifts a preference, on the scale of a cosine.
 TARGET_NAMED = 0.25
-TARGET_SHARE = 0.5
+TARGET_SHARE = 0.7
+EVENT_SHARE = 0.4
 THEME_SHARE = 0.3
-STRENGTH_SHARE = 0.4
-# Each further preference from one event loses this much, so that one long list does not crowd out the rest.
-REPEAT = 0.1
+STRENGTH_SHARE = 0.3
 
 
 def is_relevant(found: Retrieval, row: int) -> bool:
@@ -41,19 +38,15 @@ def relevant_preferences(found: Retrieval) -> list[tuple[int, bool]]:
             found.themes[graph.levels[0].labels[grounds.rows]] - closeness, 0
         )
     scores = said + TARGET_SHARE * named + STRENGTH_SHARE * np.array([p.strength for p in graph.preferences])
+    scores += EVENT_SHARE * found.similarity[grounds.rows]
     asked = {"likes": "like", "dislikes": "dislike"}.get(plan.intent)
     wanted = np.array([asked in (None, p.polarity) for p in graph.preferences], bool)
     is_broad = plan.intent == "themes" or bool(asked and len(plan.terms) <= 1)
     bears = (closeness >= RELATED) | (wanted & is_broad)
-    return [(index, bool(bears[index])) for index in _varied(scores + RELATED * wanted + bears, grounds.rows)]
-
-
-def _varied(scores: np.ndarray, rows: np.ndarray) -> list[int]:
-    seen: Counter[int] = Counter()
-    for index in np.argsort(-scores, kind="stable"):
-        scores[index] -= REPEAT * seen[rows[index]]
-        seen[rows[index]] += 1
-    return list(map(int, np.argsort(-scores, kind="stable")))
+    return [
+        (int(i), bool(bears[i]))
+        for i in np.argsort(-(scores + RELATED * wanted + RELATED * bears), kind="stable")
+    ]
 
 
 def relevant_facts(found: Retrieval) -> list[int]:

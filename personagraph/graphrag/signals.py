@@ -67,9 +67,8 @@ def by_subject(graph: UserGraph, plan: QueryPlan) -> np.ndarray:
     """True for the events of whom the question is about."""
     if plan.speakers:
         return np.isin(graph.traits.speakers, plan.speakers)
-    return np.asarray(graph.traits.roles == "user") & (
-        is_about_self(plan.text) and not intent.recalls_assistant(plan.text)
-    )
+    is_own = is_about_self(plan.text) and not intent.recalls_assistant(plan.text)
+    return np.isin(graph.traits.roles, ["user"] * is_own)
 
 
 def speaker_signals(graph: UserGraph, plan: QueryPlan) -> Signals:

@@ -119,4 +119,5 @@ def test_the_profile_briefs_on_everything_and_cites_it(ana):
     ]
     assert lines["Must avoid"] == "peanuts [ana-3]."
     assert "lives in Porto [ana-51]" in lines["Facts"]
+    assert "lived in Leeds until 7 Jul 2025 [ana-6]" in lines["Recent changes"]
     assert "liked sushi until 9 Apr 2025 [ana-1]" in lines["Recent changes"]
