@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
@@ -135,3 +137,15 @@ def test_progress_reaches_the_total(graph):
 def test_a_bar_shows_on_request_but_not_in_a_pipe(graph, capsys, progress, shown):
     graph.ingest(messages("a", "b"), progress=progress)
     assert ("2/2" in capsys.readouterr().err) == shown
+
+
+def test_two_processes_create_and_fill_one_store(tmp_path, open_graph):
+    code = """import sys, personagraph
+user = personagraph.PersonaGraph(sys.argv[1]).user("ana")
+for _ in range(20):
+    user.add(sys.argv[2])"""
+    workers = [
+        subprocess.Popen([sys.executable, "-c", code, tmp_path / "users.db", word]) for word in ("one", "two")
+    ]
+    assert [worker.wait(300) for worker in workers] == [0, 0]
+    assert sorted(texts(open_graph(tmp_path / "users.db").user("ana"))) == ["one"] * 20 + ["two"] * 20

@@ -94,9 +94,9 @@ def state(word: Token) -> Iterator[Statement]:
         form = "interest" if word.lower_ == "interested" else "state"
         if not entered:  # "I got into a fight"
             yield Statement(form, verb, signed(WISH if wished else cue.attitude, word), objects_of(cue.last))
-    elif not cue and word.i > 0:
-        cause = word.nbor(-2 if word.nbor(-1).text == "-" else -1)
-        yield Statement("state", verb, signed(CUES["nouns"]["intolerance"], verb), [cause])
+    elif not cue:
+        causes = [token for token in word.doc[word.sent.start : word.i] if token.text != "-"][-1:]
+        yield Statement("state", verb, signed(CUES["nouns"]["intolerance"], verb), causes)
 
 
 def attitude_noun(word: Token) -> Iterator[Statement]:
