@@ -23,7 +23,7 @@ SHRINKAGE = 0.004
 # Smaller sets count for less, since they are easier to overfit.
 SHARES = {"locomo": 1.0, "personabench": 0.7, "longmemeval": 0.4}
 GRAPH_SIGNALS = {
-    "entities": [name for name in ranking.TUNED if "entit" in name or name == "names"],
+    "entities": [name for name in ranking.TUNED if "entit" in name],
     "pagerank": ["pagerank"],
     "communities": ["community"],
 }

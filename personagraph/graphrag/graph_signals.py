@@ -1,11 +1,13 @@
 """The signals that come from the graph: entities, PageRank and communities."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from personagraph.graph import UserGraph
 from personagraph.graph.vectors import cosines
 from personagraph.graphrag.pagerank import spread
-from personagraph.graphrag.signals import COVERAGE_SCALE, Signals, by_subject, row_maxima, with_neighbours
+from personagraph.graphrag.signals import Signals, by_subject, row_maxima, with_neighbours
 from personagraph.queries import QueryPlan, intent
 from personagraph.text.terms import terms
 
@@ -18,9 +20,10 @@ ENTITY_SHARE = 0.2
 PREFERENCE_SHARE = 0.05
 # Brings PageRank, which sums to less than 1, to the scale of the other signals.
 WALK_SCALE = 200
+# And likewise a share of the query's words.
+COVERAGE_SCALE = 4
 SUMMARY_WORDS = 0.1
 MOST_NEW = 6
-MOST_NAMES = 2
 
 
 def word_matches(graph: UserGraph, plan: QueryPlan) -> np.ndarray:
@@ -39,16 +42,24 @@ def entity_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
             graph, np.maximum(row_maxima(names.links, matches), keywords.scores([term]) > 0)
         )
     wanted = np.isin(names.types, intent.wanted_types(plan.text)).astype(float)
+    spoken_of = _mentions_of(graph, plan.speakers)
     related, typed = covered * COVERAGE_SCALE / max(sum(weights), 1e-6), row_maxima(names.links, wanted)
     return {
         "related entities": related,
         "related entities in session": graph.sessions.T @ row_maxima(graph.sessions, related),
         "entity of the type asked": typed,
         "the speaker's entity of that type": typed * by_subject(graph, plan),
-        "names": np.minimum(names.links @ (names.types != "concept").astype(float), MOST_NAMES),
         "new entities": np.log1p(np.minimum(graph.entities.first_mentions, MOST_NEW)),
+        "talks of the speaker's entity": spoken_of,
+        "speaker's entity in session": graph.sessions.T @ row_maxima(graph.sessions, spoken_of),
         "bridge": bridged(graph, plan),
     }
+
+
+def _mentions_of(graph: UserGraph, speakers: Sequence[str]) -> np.ndarray:
+    """1 where one of these people is talked about. Being addressed is no mention."""
+    keys = {graph.resolver.key(name) for speaker in speakers for name in (speaker, speaker.split()[0])}
+    return row_maxima(graph.entities.links, np.array([key in keys for key in graph.entities.keys], float))
 
 
 def bridged(graph: UserGraph, plan: QueryPlan) -> np.ndarray:

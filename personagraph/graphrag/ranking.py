@@ -32,7 +32,7 @@ def gather_signals(
         standardized(weighted(found, {"meaning": 1, "keywords": SEED_KEYWORDS}, len(similarity))), 0
     )
     parts: dict[Part, Callable[[], Signals]] = {
-        "conversation": lambda: signals.conversation_signals(graph, plan, seeds),
+        "conversation": lambda: signals.conversation_signals(graph, seeds),
         "speaker": lambda: signals.speaker_signals(graph, plan),
         "time": lambda: signals.time_signals(graph, plan),
         "style": lambda: signals.style_signals(graph),

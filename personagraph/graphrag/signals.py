@@ -14,8 +14,6 @@ DAYS_AFTER = 7
 DAYS_BEFORE = 2
 # If at most this many events have all of a short query's words, they must not be lost.
 RARE = 2
-# Brings a share of the query's words to the range of the standardized signals.
-COVERAGE_SCALE = 4
 
 
 def standardized(values: np.ndarray) -> np.ndarray:
@@ -48,18 +46,15 @@ def keyword_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
     }
 
 
-def conversation_signals(graph: UserGraph, plan: QueryPlan, seeds: np.ndarray) -> Signals:
+def conversation_signals(graph: UserGraph, seeds: np.ndarray) -> Signals:
     """An answer often shares nothing with the question, while the turns around it do."""
     before, after = graph.turns, graph.turns.T
     sessions = graph.sessions
-    present = (sessions @ graph.keywords.matches(plan.terms)).toarray() > 0
-    rarity = np.log1p(len(present) / (present.sum(axis=0) + 0.5)) / np.log1p(len(present) / 0.5)
     return {
         "answers a match": before @ (seeds * graph.traits.asks),
         "two turns after a match": before @ (before @ seeds),
         "two turns before a match": after @ (after @ seeds),
         "best of session": sessions.T @ row_maxima(sessions, seeds),
-        "words in session": sessions.T @ (present @ rarity) * COVERAGE_SCALE / max(len(plan.terms), 1),
     }
 
 
