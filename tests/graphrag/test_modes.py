@@ -91,14 +91,14 @@ def test_a_reranker_has_a_say(user_who_said):
 
 
 @pytest.mark.full
-def test_a_real_cross_encoder_reranks(user_who_said):
-    user = user_who_said(
-        "Where is the key?",
-        "The key is under the mat.",
-        "The bus was late.",
-        reranker="cross-encoder/ms-marco-MiniLM-L6-v2",
+def test_a_real_cross_encoder_lifts_the_answer_most(user_who_said):
+    turns = ["The bus was late.", "The key is under the mat.", "We leave on Sunday."]
+    plain, reranked = (
+        {hit.id: hit.score for hit in user_who_said(*turns, reranker=reranker).search("Where is the key?")}
+        for reranker in (None, "cross-encoder/ms-marco-MiniLM-L6-v2")
     )
-    assert user.search("Where did we leave the key?")[0].id == "m1"
+    lifts = {id: reranked[id] - plain[id] for id in plain}
+    assert lifts["m1"] > max(lifts["m0"], lifts["m2"]) + 1
 
 
 class Author:
