@@ -13,10 +13,11 @@ RELATED = 0.25
 MOST_WORDS = 0.5
 # What else lifts a preference, on the scale of a cosine.
 TARGET_NAMED = 0.25
-TARGET_SHARE = 0.7
+TARGET_SHARE = 1.0
 EVENT_SHARE = 0.4
 THEME_SHARE = 0.3
-STRENGTH_SHARE = 0.3
+STRENGTH_SHARE = 0.4
+CONSTRAINT_LIFT = 0.25
 
 
 def is_relevant(found: Retrieval, row: int) -> bool:
@@ -39,14 +40,12 @@ def relevant_preferences(found: Retrieval) -> list[tuple[int, bool]]:
         )
     scores = said + TARGET_SHARE * named + STRENGTH_SHARE * np.array([p.strength for p in graph.preferences])
     scores += EVENT_SHARE * found.similarity[grounds.rows]
+    scores += CONSTRAINT_LIFT * np.array([p.constraint for p in graph.preferences])
     asked = {"likes": "like", "dislikes": "dislike"}.get(plan.intent)
     wanted = np.array([asked in (None, p.polarity) for p in graph.preferences], bool)
     is_broad = plan.intent == "themes" or bool(asked and len(plan.terms) <= 1)
     bears = (closeness >= RELATED) | (wanted & is_broad)
-    return [
-        (int(i), bool(bears[i]))
-        for i in np.argsort(-(scores + RELATED * wanted + RELATED * bears), kind="stable")
-    ]
+    return [(int(i), bool(bears[i])) for i in np.argsort(-(scores + RELATED * wanted), kind="stable")]
 
 
 def relevant_facts(found: Retrieval) -> list[int]:

@@ -57,7 +57,8 @@ def comparison(word: Token) -> Iterator[Statement]:
     if verbs and clauses.said_of_self(verbs[-1]) and not is_negated(verbs[-1]) and word.i + 1 < word.sent.end:
         about = (
             word.nbor()
-            if word.nbor().pos_ == "VERB" and word.nbor().dep_ != "amod"
+            if (word.nbor().pos_ == "VERB" and word.nbor().dep_ != "amod")
+            or word.nbor().lower_ in WORDS["placeholders"]
             else phrase_at(word.i + 1, word)
         )
         if about is not None and word.nbor().pos_ != "NUM":
@@ -190,7 +191,7 @@ def verdict(word: Token) -> Iterator[Statement]:
     while predicate.dep_ == "conj" and predicate.head.pos_ == "ADJ":
         predicate = predicate.head
     verb = predicate.head
-    if predicate.dep_ in ("acomp", "attr", "prep") and lemma(verb) in ("be", "taste"):
+    if predicate.dep_ in ("acomp", "attr", "prep") and lemma(verb) in ("be", "taste", "feel"):
         about = [] if clauses.modals(verb) else children(verb, "nsubj", "csubj")
     elif predicate.dep_ in ("ccomp", "oprd") and lemma(verb) == "find" and clauses.said_of_self(verb):
         about = children(predicate, "nsubj") or children(verb, "dobj")

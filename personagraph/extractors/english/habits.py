@@ -53,7 +53,8 @@ def _is_own_practice(verb: Token) -> bool:
 
 def _practice(verb: Token) -> list[Token]:
     """The tea of "I drink tea", but the running of "I run"."""
-    return objects(verb) or ([verb] if lemma(verb) in WORDS["pastime_verbs"] else [])
+    has_source = any(word.lower_ == "from" for word in children(verb, "prep"))  # "I buy from markets"
+    return objects(verb) or ([verb] if lemma(verb) in WORDS["pastime_verbs"] or has_source else [])
 
 
 def habit(verb: Token) -> Iterator[Statement]:

@@ -48,7 +48,7 @@ def _ends_tail(word: Token) -> bool:
     )
     return (
         starts_clause
-        or word.tag_ in ("PRP", "PRP$")
+        or (word.tag_ in ("PRP", "PRP$") and not (word.lower_ == "my" and word.nbor(-1).pos_ == "VERB"))
         or word.text in ",;(:"
         or word.lower_ in WORDS["reasons"]
     )
@@ -56,5 +56,8 @@ def _ends_tail(word: Token) -> bool:
 
 def _may_end(word: Token) -> bool:
     modifies = word.dep_ in ("amod", "compound", "nummod", "nmod") and word.head.i > word.i
-    empty = word.is_stop or lemma(word) in ("passion", *WORDS["vague_nouns"])  # "of any kind", "that much"
+    empty = (word.is_stop and word.nbor(-1).lower_ != "my") or lemma(word) in (
+        "passion",
+        *WORDS["vague_nouns"],
+    )  # "of any kind", "that much"
     return (word.pos_ in ENDINGS or word.tag_ == "VBG") and not modifies and not empty

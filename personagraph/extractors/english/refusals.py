@@ -23,6 +23,7 @@ REQUESTS = ("eat", "watch", "want", "like", "prefer", "love", "suggest", "recomm
 _ALL_BUT = re.compile(
     r"\b(any|every)thing,? but$|\b(any|every|something)[\w ]{0,25},? (except|apart from|other than)$", re.I
 )
+_ASKS_FOR_SOME = re.compile(r"\b(know( of)?|are there|have) (any|some)\b|^any\b", re.I)
 
 
 def refusals(doc: Doc, on_tastes: bool) -> Iterator[Statement]:
@@ -31,6 +32,7 @@ def refusals(doc: Doc, on_tastes: bool) -> Iterator[Statement]:
         is_meant = _rules_out(word) and (
             word.lower_ == "but"
             or on_tastes
+            or _asks_for_some(word)
             or any(lemma(token) in ("please", *REQUESTS) for token in word.sent)
         )
         if is_meant and not _is_about_others(word) and (about := _ruled_out(word)):
@@ -59,7 +61,7 @@ def _rules_out(word: Token) -> bool:
         case "nothing":
             return (opens or requested) and word.nbor().lower_ not in WORDS["hedges"]
         case "not" if word.head.dep_ == "relcl":
-            return requested and lemma(word.head) in WORDS["containing_verbs"]
+            return (requested or _asks_for_some(word)) and lemma(word.head) in WORDS["containing_verbs"]
         case "not":
             return (word.nbor().lower_ == "too" and requested) or (
                 opens and word.nbor().pos_ in ("NOUN", "PROPN", "DET")
@@ -71,6 +73,11 @@ def _rules_out(word: Token) -> bool:
                 and any(t.pos_ in ("NOUN", "PRON", "CCONJ", "PUNCT") for t in before)
             )
     return bool(_ALL_BUT.search(word.doc[word.sent.start : word.i + 1].text))
+
+
+def _asks_for_some(word: Token) -> bool:
+    """As in "Any ideas for games that don't need a board?"."""
+    return word.head.dep_ == "relcl" and bool(_ASKS_FOR_SOME.search(word.doc[word.sent.start : word.i].text))
 
 
 def _ruled_out(marker: Token) -> list[Token]:

@@ -95,14 +95,19 @@ def _follows_verb_and_to(word: Token) -> bool:
 
 def _activity(verb: Token) -> Iterator[Target]:
     name, acted_on = lemma(verb), objects(verb)
-    if name in WORDS["light_verbs"] and acted_on:
-        yield from find_targets(acted_on)
+    markers = ("in", "on", "at", "with", *(["from"] if name in ("buy", "order", "shop") else []))
+    setting = [p for p in children(verb, "prep") if p.lower_ in markers]
+    manner = [word.lower_ for word in verb.rights if word.lower_ in WORDS["manners"]]
+    if manner and not acted_on:
+        yield Target(verb, " ".join([_gerund(verb), *(p.lower_ for p in children(verb, "prt")), manner[0]]))
+    elif name in WORDS["light_verbs"] and (acted_on or any(p.lower_ == "from" for p in setting)):
+        places = (noun for p in setting[:1] if p.lower_ in ("at", "from") for noun in objects_of(p))
+        yield from list(find_targets(acted_on)) or find_targets(places)
     elif name not in CUES["verbs"] and name not in WORDS["vague_verbs"]:
         act = " ".join([_gerund(verb), *(particle.lower_ for particle in children(verb, "prt"))])
         things = [
             t.text for noun in children(verb, "dobj") if is_noun(noun) for t in _named(noun) if t.head == noun
         ]
-        setting = [p for p in children(verb, "prep") if p.lower_ in ("in", "on", "at", "with")]
         if not things and setting and (name in WORDS["engaging_verbs"]):
             yield from find_targets(objects_of(setting[0]))
         elif things or (
