@@ -10,7 +10,7 @@ endif
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: demo test lint notebooks
+.PHONY: demo test lint notebooks neo4j
 
 demo: $(INSTALLED)
 	@$(BIN)/personagraph demo
@@ -26,6 +26,9 @@ lint: $(INSTALLED)
 
 notebooks: $(INSTALLED)
 	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter execute --inplace --NotebookClient.record_timing=False notebooks/*.ipynb
+
+neo4j: $(INSTALLED)
+	@$(BIN)/python -m tests.neo4j_server
 
 $(INSTALLED): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: make PYTHON=python3.11 ...")'

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from personagraph.api import PersonaGraph, User
+    from personagraph.api import PersonaGraph, User, copy_store
     from personagraph.records import (
         Answer,
         Claim,
@@ -49,13 +49,14 @@ __all__ = [
     "Turn",
     "Usage",
     "User",
+    "copy_store",
 ]
 
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "api" if name in ("PersonaGraph", "User") else "records"
+    home = "api" if name in ("PersonaGraph", "User", "copy_store") else "records"
     return getattr(import_module(f"{__name__}.{home}"), name)
 
 

@@ -9,6 +9,8 @@ from personagraph.models.pipeline_files import locate_pipeline
 from tests.helpers import messages
 from tests.llm_server import ScriptedServer
 
+pytest_plugins = ["tests.neo4j_server.fixtures"]
+
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 FULL = os.environ.get("FULL") == "1"
 

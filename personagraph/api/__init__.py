@@ -1,6 +1,7 @@
-"""The two public classes. They check arguments and delegate."""
+"""The public classes and functions. They check arguments and delegate."""
 
+from personagraph.api.copying import copy_store
 from personagraph.api.graph import PersonaGraph
 from personagraph.api.user import User
 
-__all__ = ["PersonaGraph", "User"]
+__all__ = ["PersonaGraph", "User", "copy_store"]

@@ -23,7 +23,7 @@ from personagraph.models import (
     choose_reranker,
 )
 from personagraph.records import IngestReport, PersonaGraphError, Records, Settings
-from personagraph.stores import open_store
+from personagraph.stores import Auth, Location, open_store
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -33,7 +33,8 @@ class PersonaGraph:
     """The graphs of many users, kept in one store.
 
     Args:
-        store: The path of an SQLite file, which is created if need be, or ":memory:".
+        store: The path of an SQLite file, which is created if need be, ":memory:", or "neo4j://HOST".
+        auth: A Neo4j account's name and password. By default, NEO4J_USERNAME and NEO4J_PASSWORD.
         embedder: A sentence-transformers model's name or path, or an object with `name` and `embed(texts)`.
         nlp: A spaCy pipeline, its name or its folder, or "blank:LANGUAGE" for no model.
         llm: What writes answers: "openai:MODEL", or an object with `complete(messages, max_tokens)`.
@@ -45,8 +46,9 @@ class PersonaGraph:
 
     def __init__(
         self,
-        store: str | os.PathLike[str],
+        store: Location,
         *,
+        auth: Auth | None = None,
         embedder: str | Embedder | None = None,
         nlp: str | os.PathLike[str] | Language | None = None,
         llm: str | LLM | None = None,
@@ -65,19 +67,21 @@ class PersonaGraph:
         chosen_reranker = choose_reranker(reranker)
         if settings.rewrite_queries and not answerer:
             raise PersonaGraphError("The setting rewrite_queries needs llm=.")
-        opened = open_store(store)
+        opened = open_store(store, auth)
         try:
             added = choose_extractors(extractors, answerer, settings.llm_timeout, opened)
             self._writer = Writer(opened, Analyser(chosen_embedder, [rules, *added]))
+            loader = GraphLoader(self._writer, settings)
             if rebuild:
                 indexing.rebuild(self._writer, None)
+                loader.show_outdated(None)
             self._writer.check_embedder()
         except BaseException:
             opened.close()
             raise
         self._services = Services(
             self._writer,
-            GraphLoader(self._writer, settings),
+            loader,
             settings,
             answerer,
             Summarizer(author, opened) if author else None,
@@ -104,7 +108,9 @@ class PersonaGraph:
             progress: True or False to force a bar on or off, or a function of (stage, done, total).
         """
         owner = None if user is None else user_id(user)
-        return indexing.ingest(self._writer, read_rows(source, format), owner, columns, on_error, progress)
+        report = indexing.ingest(self._writer, read_rows(source, format), owner, columns, on_error, progress)
+        self._services.loader.show_outdated(progress)
+        return report
 
     def add_documents(
         self,
@@ -116,7 +122,9 @@ class PersonaGraph:
         progress: ProgressChoice = None,
     ) -> IngestReport:
         """Import the catalogue that events' items point to, at any time. The options are `ingest`'s."""
-        return indexing.add_documents(self._writer, read_rows(source, format), columns, on_error, progress)
+        report = indexing.add_documents(self._writer, read_rows(source, format), columns, on_error, progress)
+        self._services.loader.show_outdated(progress)
+        return report
 
     def users(self) -> Records[str]:
         """The ids of all users who have events."""
@@ -130,6 +138,7 @@ class PersonaGraph:
         """Derive everything again from the events and documents."""
         self._writer.check_embedder()
         indexing.rebuild(self._writer, progress)
+        self._services.loader.show_outdated(progress)
 
     def close(self) -> None:
         self._services.loader.clear()

@@ -37,7 +37,9 @@ class User:
         """Add one event, and return it. It gets the time of now and a fresh id, unless `fields` has them."""
         if str(fields.get("user", self.id)) != self.id:
             raise PersonaGraphError(f"add() on the user {self.id!r} cannot write to {fields['user']!r}.")
-        return indexing.add_event(self._services.writer, {"user": self.id, "text": text} | fields)
+        event = indexing.add_event(self._services.writer, {"user": self.id, "text": text} | fields)
+        self._loader.show_after_add(self.id)
+        return event
 
     def correct(self, target: str, polarity: Polarity | None) -> Event:
         """Set a preference, or remove it with None. It is kept as an event, and outranks what is inferred."""

@@ -19,7 +19,9 @@ USERS = ("ana", "ben")
 
 @app.command()
 def demo(
-    store: Annotated[str, typer.Option(help="A file to keep the sample's graphs in.")] = ":memory:",
+    store: Annotated[
+        str, typer.Option(help="A file or a neo4j:// address to keep the graphs in.")
+    ] = ":memory:",
     llm: Llm = None,
 ) -> None:
     """Build graphs from a made-up log, and ask two users the same question."""

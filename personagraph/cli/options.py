@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -13,7 +12,9 @@ from personagraph.records import PersonaGraphError
 
 DEFAULT_STORE = "users.db"
 
-Store = Annotated[str, Option("--store", envvar="PERSONAGRAPH_STORE", help="The store's file.")]
+Store = Annotated[
+    str, Option("--store", envvar="PERSONAGRAPH_STORE", help="The store's file, or a neo4j:// address.")
+]
 UserId = Annotated[str | None, Option("--user", help="The user's id. A store with one user needs none.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 Embedder = Annotated[
@@ -32,7 +33,9 @@ AsOf = Annotated[str | None, Option("--as-of", help="Use only what had happened 
 
 def open_existing(store: str, **options: Any) -> "personagraph.PersonaGraph":
     """A mistyped path must not become an empty store."""
-    if "://" not in store and not Path(store).expanduser().exists():
+    from personagraph.stores import is_missing
+
+    if is_missing(store):
         raise PersonaGraphError(
             f"{store}: no such store. Name yours with --store, or make one with personagraph ingest."
         )

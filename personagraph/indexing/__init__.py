@@ -1,6 +1,7 @@
 """The build: validate, extract, commit and rebuild; and reading a user's graph back."""
 
 from personagraph.indexing.analyser import Analyser
+from personagraph.indexing.copying import copy
 from personagraph.indexing.documents import add_documents
 from personagraph.indexing.ingest import add_event, ingest
 from personagraph.indexing.loader import GraphLoader
@@ -19,6 +20,7 @@ __all__ = [
     "Writer",
     "add_documents",
     "add_event",
+    "copy",
     "ingest",
     "rebuild",
 ]

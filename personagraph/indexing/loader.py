@@ -1,7 +1,7 @@
 """Reading a user's graph from the store, through a cache that every write outdates."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -12,13 +12,17 @@ from cachetools import LRUCache
 
 from personagraph.graph import UserGraph
 from personagraph.graph.history import Entry
+from personagraph.graph.view import view_of
+from personagraph.indexing.progress import ProgressChoice, show_progress
+from personagraph.indexing.reading import read_graph
 from personagraph.indexing.rebuild import rederive_documents, rederive_events
 from personagraph.indexing.writer import Writer
 from personagraph.records import PersonaGraphError, Settings
 from personagraph.records.stored import Partition, Version
+from personagraph.stores import Browsable
 
-# New events join the nearest saved community until they are this share of the history.
-MOST_DRIFT = 0.2
+# Showing a graph costs as much as its history is long, which is too much for one `add` past this length.
+MOST_SHOWN_AFTER_ADD = 2000
 # Beyond its vectors and text: an event's records, its entities and its rows in the indexes.
 BYTES_PER_EVENT = 8000
 BYTES_PER_GRAPH = 20_000
@@ -62,14 +66,36 @@ class GraphLoader:
         ):
             graph = replace(loaded.graph, saved_paths=None) if loaded.graph.saved_paths else loaded.graph
             paths = dict(zip(graph.row_of, map(tuple, graph.paths.tolist()), strict=True))
+            loaded.graph, loaded.partition_is_current, loaded.past = graph, True, None
             with suppress(PersonaGraphError):  # a store that cannot be written can still be read
                 self._store.save_partition(user, Partition(loaded.version, paths))
-            loaded.graph, loaded.partition_is_current, loaded.past = graph, True, None
+                self._show(user, loaded)
         return loaded.graph if as_of is None else self.graph(user, as_of)
+
+    def show_outdated(self, progress: ProgressChoice) -> None:
+        """Bring the derived nodes of a store that people browse up to date."""
+        if isinstance(self._store, Browsable):
+            with show_progress(progress) as tell:
+                users = self._store.outdated_users()
+                tell.start("Linking graphs", len(users))
+                for user in users:
+                    self._show(user, self._load(user))
+                    tell.advance(1)
+
+    def show_after_add(self, user: str) -> None:
+        """The event is safe by now, so a failure here must not make the caller add it twice."""
+        with suppress(PersonaGraphError):
+            if isinstance(self._store, Browsable) and self._store.event_count(user) <= MOST_SHOWN_AFTER_ADD:
+                self._show(user, self._load(user))
 
     def clear(self) -> None:
         with self._lock:
             self._cache.clear()
+
+    def _show(self, user: str, loaded: _Loaded) -> None:
+        if isinstance(self._store, Browsable):
+            is_clustered = loaded.partition_is_current or bool(loaded.graph.saved_paths)
+            self._store.show(view_of(loaded.graph, user, loaded.version, with_communities=is_clustered))
 
     def _load(self, user: str) -> _Loaded:
         version = self._store.version(user)
@@ -78,27 +104,15 @@ class GraphLoader:
         if loaded and loaded.version == version:
             return loaded
         self._writer.check_embedder()
-        history = self._history(user)
-        if self._finish_rebuild(user, history):
-            return self._load(user)
-        partition = self._usable(self._store.partition(user), version, history)
-        graph = UserGraph(
-            history,
-            self._store.topic_shares,
-            partial(self._name_vectors, user),
-            self._settings.half_life_days,
-            None,
-            partition.paths if partition else None,
+        graph, is_current = read_graph(
+            self._store, user, version, partial(self._name_vectors, user), self._settings.half_life_days
         )
-        loaded = _Loaded(version, graph, bool(partition and partition.version == version))
+        if self._finish_rebuild(user, graph.history):
+            return self._load(user)
+        loaded = _Loaded(version, graph, is_current)
         with self._lock:
             self._cache[user] = loaded
         return loaded
-
-    def _history(self, user: str) -> list[Entry]:
-        events = self._store.events(user)
-        documents = self._store.documents({stored.event.item for stored in events if stored.event.item})
-        return [Entry(stored, documents.get(stored.event.item or "")) for stored in events]
 
     def _name_vectors(self, user: str, names: Collection[str]) -> dict[str, np.ndarray]:
         """Each name is embedded at the first query that needs it, and saved."""
@@ -111,7 +125,7 @@ class GraphLoader:
             known |= new
         return known
 
-    def _finish_rebuild(self, user: str, history: list[Entry]) -> bool:
+    def _finish_rebuild(self, user: str, history: Sequence[Entry]) -> bool:
         """Embed again what an interrupted rebuild left with another model's vectors."""
         ours = self._writer.analyser.identity.embedder
         events = [entry.event.id for entry in history if entry.stored.analysis.made_by.embedder != ours]
@@ -123,13 +137,6 @@ class GraphLoader:
         rederive_events(self._writer, user, events)
         rederive_documents(self._writer, sorted(documents))
         return bool(events or documents)
-
-    @staticmethod
-    def _usable(partition: Partition | None, version: Version, history: list[Entry]) -> Partition | None:
-        if not partition or partition.version.shared != version.shared:
-            return None
-        new = sum(entry.event.id not in partition.paths for entry in history)
-        return partition if new <= MOST_DRIFT * len(history) else None
 
     def _size(self, loaded: _Loaded) -> int:
         """Vectors are held as stored, and twice more at double the width."""

@@ -1,11 +1,11 @@
 """Deriving everything again from the verbatim events and documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from personagraph.indexing.planning import Plan, plan_again
 from personagraph.indexing.progress import ProgressChoice, show_progress
-from personagraph.indexing.writer import BATCH_SIZE, Writer
+from personagraph.indexing.writer import Writer, batches
 from personagraph.records import Event, Turn
 from personagraph.stores import Store
 
@@ -18,7 +18,7 @@ def rebuild(writer: Writer, progress: ProgressChoice) -> None:
     with show_progress(progress) as tell:
         documents = store.document_ids()
         tell.start("Rebuilding documents", len(documents))
-        for ids in _batches(documents):
+        for ids in batches(documents):
             rederive_documents(writer, ids)
             tell.advance(len(ids))
         users = store.users()
@@ -29,7 +29,7 @@ def rebuild(writer: Writer, progress: ProgressChoice) -> None:
 
 
 def rederive_events(writer: Writer, user: str, ids: Sequence[str]) -> None:
-    for batch in _batches(ids):
+    for batch in batches(ids):
         writer.write(partial(_plans, writer.store, user, batch))
 
 
@@ -39,7 +39,3 @@ def rederive_documents(writer: Writer, ids: Sequence[str]) -> None:
 
 def _plans(store: Store, user: str, ids: Sequence[str]) -> list[Plan]:
     return [plan_again(store, user, ids)]
-
-
-def _batches(ids: Sequence[str]) -> Iterator[Sequence[str]]:
-    return (ids[start : start + BATCH_SIZE] for start in range(0, len(ids), BATCH_SIZE))

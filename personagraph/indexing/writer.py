@@ -2,14 +2,17 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from personagraph.indexing.analyser import Analyser
 from personagraph.indexing.planning import Job, Plan
 from personagraph.records import Document, PersonaGraphError, Turn
 from personagraph.records.stored import Analysis, StoredDocument, StoredEvent
 from personagraph.stores import Change, Store
+
+T = TypeVar("T")
 
 # A batch is one transaction, and the most work that an interruption can waste.
 BATCH_SIZE = 256
@@ -64,6 +67,10 @@ class Writer:
                 f"read with {ours.extractor!r}. Call rebuild() to read them all alike.",
                 stacklevel=2,
             )
+
+
+def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + BATCH_SIZE] for start in range(0, len(items), BATCH_SIZE))
 
 
 def _stored(job: Job, analysis: Analysis) -> StoredEvent:

@@ -1,7 +1,7 @@
 """What a store must do. tests/stores/contract.py holds every implementation to it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from personagraph.records.stored import (
     Summary,
     Version,
 )
+from personagraph.records.view import GraphView
 
 
 class Change(NamedTuple):
@@ -74,6 +75,9 @@ class Store(Protocol):
     def extractions(self, keys: Collection[CacheKey]) -> dict[CacheKey, Extraction]:
         """The saved results among these. They outlive a rebuild, and may be of events not yet committed."""
 
+    def extractions_of(self, user: str) -> dict[CacheKey, Extraction]:
+        """All the results saved for the user."""
+
     def save_extractions(self, extractions: Mapping[CacheKey, Extraction]) -> None:
         """Each replaces the same extractor's earlier result for that event."""
 
@@ -96,3 +100,19 @@ class Store(Protocol):
         """Each replaces any other embedder's vector of that name."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Browsable(Store, Protocol):
+    """A store that people query themselves, and that therefore also holds each user's derived graph.
+
+    The library writes that graph and never reads it, so it cannot change a result.
+    """
+
+    def outdated_users(self) -> list[str]:
+        """Those whose events, or whose items' documents, have changed since they were last shown."""
+
+    def event_count(self, user: str) -> int: ...
+
+    def show(self, view: GraphView) -> None:
+        """Replace the user's derived graph, unless their version has moved on from the view's."""

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -112,6 +113,13 @@ class StoreContract:
         assert store.users() == [text]
         assert [s.event.text for s in store.events(text, [text])] == [text]
 
+    def test_keeps_extreme_values(self, store):
+        for time in (datetime.min, datetime.max, datetime(1969, 12, 31, 23, 59, 59, 999_999)):
+            fields = {"time": time.replace(tzinfo=UTC), "value": 0.0, "metadata": {"big": 10**30, "é": "\0"}}
+            event = Event(user="ana", id="a", text="x" * 100_000, session="s" * 10_000, **fields)
+            put(store, StoredEvent(event, previous=None, analysis=ANALYSIS))
+            assert store.events("ana")[0].event == event
+
     def test_orders_by_time_then_position_then_id(self, store):
         put(
             store,
@@ -196,6 +204,7 @@ class StoreContract:
         assert store.extractions([old, new]) == {old: Extraction()}
         store.save_extractions({new: ANALYSIS.extraction})
         assert store.extractions([old, new, new._replace(user="ben")]) == {new: ANALYSIS.extraction}
+        assert (store.extractions_of("ana"), store.extractions_of("ben")) == ({new: ANALYSIS.extraction}, {})
 
     def test_keeps_each_users_summaries_latest_first(self, store):
         first, second = (Summary(id, "llm", frozenset("ab"), "Title", "Text") for id in ("c1", "c2"))

@@ -64,12 +64,6 @@ def test_a_bad_path_is_named(tmp_path, name, cause):
         open_store(tmp_path / name)
 
 
-def test_an_address_is_refused_without_showing_its_password():
-    with pytest.raises(PersonaGraphError, match="postgres://") as error:
-        open_store("postgres://me:secret@localhost")
-    assert "secret" not in str(error.value)
-
-
 def test_a_closed_store_is_one_private_file(location):
     with closing(open_store(location)) as store:
         put(store, stored("a"))

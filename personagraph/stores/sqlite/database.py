@@ -12,6 +12,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from personagraph.records import PersonaGraphError
+from personagraph.stores.errors import closed, damaged, other_format
 
 APPLICATION_ID = int.from_bytes(b"PGRF")
 FORMAT_VERSION = 1
@@ -50,7 +51,7 @@ class Database:
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         with self._lock, self._clear_errors():
             if self._closed:
-                raise PersonaGraphError(f"{self.name}: the graph is closed. Open it again.")
+                raise closed(self.name)
             with self._connection:
                 self._connection.execute(begin)
                 yield self._connection
@@ -74,10 +75,7 @@ class Database:
         if application != APPLICATION_ID:
             raise _not_a_store(self.name)
         if version != FORMAT_VERSION:
-            raise PersonaGraphError(
-                f"{self.name}: the store has format {version}, and this personagraph reads format "
-                f"{FORMAT_VERSION}. Upgrade personagraph."
-            )
+            raise other_format(self.name, version, FORMAT_VERSION)
         return False
 
     def _switch_to_wal(self) -> None:
@@ -97,7 +95,7 @@ class Database:
         try:
             yield
         except ValidationError as error:
-            raise PersonaGraphError(f"{self.name}: a record is damaged. Restore a backup.") from error
+            raise damaged(self.name) from error
         except sqlite3.Error as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
                 raise _not_a_store(self.name) from error

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC
 from typing import Any
 
-import numpy as np
 from pydantic import TypeAdapter
 
 from personagraph.records import Document, Event, Extraction
@@ -17,8 +16,7 @@ from personagraph.records.stored import (
     StoredEvent,
     Summary,
 )
-
-VECTOR_TYPE = "<f2"
+from personagraph.stores.vectors import read_vectors, vector_bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,11 +90,10 @@ def _json(adapter: TypeAdapter[Any], record: object) -> str:
 
 def _analysis_cells(analysis: Analysis) -> tuple[str, bytes]:
     findings = _Findings(analysis.extraction, analysis.passages, analysis.made_by)
-    return _json(_FINDINGS, findings), analysis.vectors.astype(VECTOR_TYPE).tobytes()
+    return _json(_FINDINGS, findings), vector_bytes(analysis.vectors)
 
 
 def _read_analysis(record: str, blob: bytes) -> Analysis:
     findings = _FINDINGS.validate_json(record)
-    shape = (len(findings.passages), -1 if blob else 0)
-    vectors = np.frombuffer(blob, VECTOR_TYPE).reshape(shape)
+    vectors = read_vectors(blob, len(findings.passages))
     return Analysis(findings.extraction, findings.passages, vectors, findings.made_by)

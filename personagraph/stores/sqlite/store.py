@@ -19,6 +19,7 @@ from personagraph.records.stored import (
 from personagraph.stores.protocol import Change
 from personagraph.stores.sqlite import rows
 from personagraph.stores.sqlite.database import Database
+from personagraph.stores.vectors import read_vector, vector_bytes
 from personagraph.text.phrases import phrase_key
 
 _EVENTS = "SELECT position, previous, record, analysis, vectors FROM events WHERE user = ?"
@@ -115,6 +116,13 @@ class SQLiteStore:
         with self._database.reading() as db:
             return {key: rows.read_extraction(*row) for key in keys for row in db.execute(query, key)}
 
+    def extractions_of(self, user: str) -> dict[CacheKey, Extraction]:
+        query = "SELECT event, extractor, basis, record FROM extractions WHERE user = ?"
+        with self._database.reading() as db:
+            return {
+                CacheKey(user, *key): rows.read_extraction(text) for *key, text in db.execute(query, (user,))
+            }
+
     def save_extractions(self, extractions: Mapping[CacheKey, Extraction]) -> None:
         cells = [(*key, rows.extraction_cell(extraction)) for key, extraction in extractions.items()]
         with self._database.writing() as db:
@@ -148,13 +156,10 @@ class SQLiteStore:
 
     def name_vectors(self, user: str, embedder: str) -> dict[str, np.ndarray]:
         found = self._select("SELECT name, vector FROM names WHERE user = ? AND embedder = ?", user, embedder)
-        return {name: np.frombuffer(vector, rows.VECTOR_TYPE) for name, vector in found}
+        return {name: read_vector(vector) for name, vector in found}
 
     def save_name_vectors(self, user: str, embedder: str, vectors: Mapping[str, np.ndarray]) -> None:
-        cells = [
-            (user, name, embedder, vector.astype(rows.VECTOR_TYPE).tobytes())
-            for name, vector in vectors.items()
-        ]
+        cells = [(user, name, embedder, vector_bytes(vector)) for name, vector in vectors.items()]
         with self._database.writing() as db:
             db.executemany("REPLACE INTO names VALUES (?, ?, ?, ?)", cells)
 
