@@ -43,8 +43,9 @@ def main(path):
             wipe(server.uri, server.auth)
             same = sum(a == b for a, b in zip(expected, found, strict=True))
             print(
-                f"Round {number}: import {file:.1f} s in SQLite, {graph:.1f} s in Neo4j ({graph / file:.2f} times); "
-                f"search {file_search:.1f} and {graph_search:.1f} ms; {same} of {len(found)} rankings identical",
+                f"Round {number}: import {file:.1f} s in SQLite, {graph:.1f} s in Neo4j",
+                f"({graph / file:.2f} times); search {file_search:.1f} and {graph_search:.1f} ms;",
+                f"{same} of {len(found)} rankings identical",
                 flush=True,
             )
 

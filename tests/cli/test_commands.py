@@ -91,3 +91,17 @@ def test_text_is_neither_markup_nor_control_codes(run, tmp_path):
         out = run(*command)[1]
         assert "[/bold] tea" in out
         assert "\x1b" not in out
+
+
+def test_copy_makes_a_store_that_answers_alike(run, sample_store):
+    assert run("copy", sample_store, "copy.db")[0] == 0
+    original, copied = (run("profile", "--user", "ana", "--store", s)[1] for s in (sample_store, "copy.db"))
+    assert "vegetarian" in copied
+    assert copied == original
+    assert "missing.db: no such store" in run("copy", "missing.db", "other.db")[2]
+
+
+def test_cypher_lists_and_prints_the_named_queries(run):
+    assert "A user's tastes" in run("cypher")[1]
+    assert "MATCH (:PgUser {id: $user})" in run("cypher", "tastes")[1]
+    assert "Use one of changes, evidence" in run("cypher", "nothing")[2]

@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -114,8 +114,9 @@ class StoreContract:
         assert [s.event.text for s in store.events(text, [text])] == [text]
 
     def test_keeps_extreme_values(self, store):
-        for time in (datetime.min, datetime.max, datetime(1969, 12, 31, 23, 59, 59, 999_999)):
-            fields = {"time": time.replace(tzinfo=UTC), "value": 0.0, "metadata": {"big": 10**30, "é": "\0"}}
+        for text in ("0001-01-01T00:00Z", "9999-12-31T23:59:59.999999Z", "1969-12-31T23:59:59.999999Z"):
+            time = datetime.fromisoformat(text)
+            fields = {"time": time, "value": 0.0, "metadata": {"big": 10**30, "é": "\0"}}
             event = Event(user="ana", id="a", text="x" * 100_000, session="s" * 10_000, **fields)
             put(store, StoredEvent(event, previous=None, analysis=ANALYSIS))
             assert store.events("ana")[0].event == event
