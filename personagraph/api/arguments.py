@@ -1,22 +1,47 @@
 """Checks on callers' arguments, with errors that name them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime
 from numbers import Integral
 from typing import TypeAlias, TypeVar
 
-from personagraph.logs.cells import is_empty, to_name
+from personagraph.logs import Row, to_document
+from personagraph.logs.cells import is_empty, to_name, to_text
 from personagraph.logs.times import to_time
-from personagraph.records import PersonaGraphError
+from personagraph.records import Document, PersonaGraphError
 
 T = TypeVar("T")
 Moment: TypeAlias = datetime | date | str | float
 
 
 def user_id(value: object) -> str:
+    return one_name("A user's id", value)
+
+
+def one_name(name: str, value: object) -> str:
     if is_empty(value):
-        raise PersonaGraphError(f"A user's id cannot be {value!r}.")
-    return _read("The user id", value, to_name)
+        raise PersonaGraphError(f"{name} cannot be {value!r}.")
+    return _read(name, value, to_name)
+
+
+def text(name: str, value: object) -> str:
+    if is_empty(value) or not isinstance(value, str):
+        raise PersonaGraphError(f"{name} must be some text, not {value!r}.")
+    return _read(name, value, to_text)
+
+
+def names(name: str, values: object) -> list[str]:
+    """Ids or labels, each once."""
+    return list(dict.fromkeys(one_name(f"One of {name}", value) for value in _listed(name, values)))
+
+
+def candidates(values: object) -> list[str | Document]:
+    def read(number: int, value: object) -> str | Document:
+        if isinstance(value, Mapping):
+            return to_document(Row(f"candidate {number}", value))
+        return value if isinstance(value, Document) else one_name("A candidate", getattr(value, "id", value))
+
+    return [read(*each) for each in enumerate(_listed("candidates", values), start=1)]
 
 
 def moment(as_of: Moment | None) -> datetime | None:
@@ -27,6 +52,12 @@ def whole_number(name: str, value: object) -> int:
     if not isinstance(value, Integral) or int(value) < 0:
         raise PersonaGraphError(f"{name} must be a whole number, 0 or more, not {value!r}.")
     return int(value)
+
+
+def _listed(name: str, values: object) -> Iterable[object]:
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise PersonaGraphError(f"{name} must be a list, not a {type(values).__name__}.")
+    return values
 
 
 def _read(name: str, value: object, read: Callable[[object], T]) -> T:

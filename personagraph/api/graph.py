@@ -7,12 +7,22 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Self
 
 from personagraph import indexing
-from personagraph.api.arguments import user_id
+from personagraph.api.arguments import names, user_id, whole_number
+from personagraph.api.choosing import Chooser
 from personagraph.api.services import Services
 from personagraph.api.user import User
+from personagraph.cohorts import Crowd
 from personagraph.extractors import ExtractorChoice, RuleExtractor, choose_extractors
-from personagraph.indexing import Analyser, GraphLoader, OnError, ProgressChoice, Summarizer, Writer
-from personagraph.logs import LogSource, read_rows
+from personagraph.indexing import (
+    Analyser,
+    CatalogueLoader,
+    GraphLoader,
+    OnError,
+    ProgressChoice,
+    Summarizer,
+    Writer,
+)
+from personagraph.logs import LogSource, read_documents, read_rows
 from personagraph.models import (
     LLM,
     Embedder,
@@ -22,7 +32,7 @@ from personagraph.models import (
     choose_llm,
     choose_reranker,
 )
-from personagraph.records import IngestReport, PersonaGraphError, Records, Settings
+from personagraph.records import Cohort, IngestReport, PersonaGraphError, Records, Settings, SimilarUser
 from personagraph.stores import Auth, Location, open_store
 
 if TYPE_CHECKING:
@@ -79,6 +89,7 @@ class PersonaGraph:
         except BaseException:
             opened.close()
             raise
+        self._crowd = Crowd(opened, CatalogueLoader(self._writer).get)
         self._services = Services(
             self._writer,
             loader,
@@ -86,6 +97,7 @@ class PersonaGraph:
             answerer,
             Summarizer(author, opened) if author else None,
             chosen_reranker,
+            Chooser(loader, self._crowd, self._writer.analyser, settings, answerer),
         )
 
     def ingest(
@@ -121,9 +133,17 @@ class PersonaGraph:
         on_error: OnError = "raise",
         progress: ProgressChoice = None,
     ) -> IngestReport:
-        """Import the catalogue that events' items point to, at any time. The options are `ingest`'s."""
-        report = indexing.add_documents(self._writer, read_rows(source, format), columns, on_error, progress)
+        """Import shared documents, also from a folder of text and Markdown. The options are `ingest`'s."""
+        report = indexing.add_documents(
+            self._writer, read_documents(source, format), columns, on_error, progress
+        )
         self._services.loader.show_outdated(progress)
+        return report
+
+    def remove_documents(self, ids: Iterable[str | int]) -> IngestReport:
+        """Events that point to them stay. An unknown id is counted as skipped."""
+        report = indexing.remove_documents(self._writer.store, names("ids", ids))
+        self._services.loader.show_outdated(None)
         return report
 
     def users(self) -> Records[str]:
@@ -133,6 +153,15 @@ class PersonaGraph:
     def user(self, id: str | int) -> User:
         """A handle on one user. An unknown user is simply empty."""
         return User(user_id(id), self._services)
+
+    def similar_users(self, id: str | int, k: int = 10) -> Records[SimilarUser]:
+        """The users who share most items and topics with this one. For the operator, never for a prompt."""
+        user, interests = user_id(id), self._crowd.grouping.get().interests
+        return Records(SimilarUser, interests.similar(user, self._crowd.links_of(user), whole_number("k", k)))
+
+    def cohorts(self) -> Records[Cohort]:
+        """Groups of users with like interests, the largest first. For the operator, never for a prompt."""
+        return Records(Cohort, self._crowd.grouping.get().cohorts())
 
     def rebuild(self, *, progress: ProgressChoice = None) -> None:
         """Derive everything again from the events and documents."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from personagraph import graphrag
+from personagraph.api.choosing import Chooser
+from personagraph.cohorts.trends import trends
 from personagraph.extractors.ledger import open_ledger
 from personagraph.graph import UserGraph
 from personagraph.graphrag import Retrieval
@@ -23,6 +25,7 @@ class Services:
     llm: LLM | None
     summarizer: Summarizer | None
     reranker: Reranker | None
+    chooser: Chooser
 
     def retrieve(self, user: str, query: str, as_of: datetime | None, mode: Mode) -> Retrieval:
         graph = self.loader.clustered(user, as_of)
@@ -32,16 +35,23 @@ class Services:
         )
         return graphrag.rerank(found, self.reranker) if self.reranker else found
 
-    def context(self, user: str, found: Retrieval, max_tokens: int) -> Context:
+    def context(self, user: str, found: Retrieval, max_tokens: int, cohorts: bool) -> Context:
         count_tokens = self.settings.count_tokens or estimate_tokens
+        graph, plan, embed = found.graph, found.plan, self.writer.analyser.embed
+        shared = graphrag.Shared(
+            self.chooser.for_context(user, graph, plan),
+            trends(self.chooser.crowd, user, graph, plan.vector, embed) if cohorts else [],
+        )
         return graphrag.build_context(
-            found, max_tokens, count_tokens, lambda chosen: self.described(user, found.graph, chosen)
+            found, shared, max_tokens, count_tokens, lambda chosen: self.described(user, graph, chosen)
         )
 
-    def answer(self, user: str, query: str, as_of: datetime | None, mode: Mode, max_tokens: int) -> Answer:
+    def answer(
+        self, user: str, query: str, as_of: datetime | None, mode: Mode, max_tokens: int, cohorts: bool
+    ) -> Answer:
         with open_ledger() as ledger:
             found = self.retrieve(user, query, as_of, mode)
-            context = self.context(user, found, max_tokens)
+            context = self.context(user, found, max_tokens, cohorts)
             if not self.llm:
                 answer = graphrag.extractive_answer(found, context)
             elif found.plan.mode == "global":

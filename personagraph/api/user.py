@@ -1,23 +1,28 @@
 """User: everything that can be asked of one user's graph."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, get_args
 
 from personagraph import indexing
+from personagraph.api import arguments
 from personagraph.api.arguments import Moment, moment, whole_number
 from personagraph.api.services import Services
 from personagraph.graph.preferences import strongest_first
 from personagraph.graph.profile import write_profile
+from personagraph.logs.cells import is_empty
 from personagraph.queries import Mode
 from personagraph.records import (
     Answer,
     Community,
     Context,
+    Document,
     Entity,
     Event,
     Fact,
     Hit,
     PersonaGraphError,
     Polarity,
+    Prediction,
     Preference,
     Records,
 )
@@ -90,10 +95,11 @@ class User:
         *,
         as_of: Moment | None = None,
         mode: Mode = "auto",
+        cohorts: bool = False,
     ) -> Context:
-        """What a model needs to answer the query for this user, within `max_tokens`."""
+        """What a model needs to answer for this user. `cohorts` adds what people like them tend to choose."""
         found = self._services.retrieve(self.id, query, moment(as_of), mode)
-        return self._services.context(self.id, found, whole_number("max_tokens", max_tokens))
+        return self._services.context(self.id, found, whole_number("max_tokens", max_tokens), cohorts)
 
     def ask(
         self,
@@ -102,11 +108,41 @@ class User:
         max_tokens: int = CONTEXT_TOKENS,
         as_of: Moment | None = None,
         mode: Mode = "auto",
+        cohorts: bool = False,
     ) -> Answer:
         """A cited answer: the LLM's if the graph has one, and otherwise an extractive one."""
         return self._services.answer(
-            self.id, query, moment(as_of), mode, whole_number("max_tokens", max_tokens)
+            self.id, query, moment(as_of), mode, whole_number("max_tokens", max_tokens), cohorts
         )
+
+    def search_documents(self, query: str, k: int = 10, *, unseen: bool = False) -> Records[Hit]:
+        """The documents that best match the query and this user. `unseen` leaves out those they know."""
+        return self._services.chooser.search(self.id, query, whole_number("k", k), unseen)
+
+    def recommend(self, k: int = 10) -> Records[Hit]:
+        """Items that the user has not seen, from their tastes and from the crowd."""
+        return self._services.chooser.recommend(self.id, whole_number("k", k))
+
+    def rank(
+        self, candidates: Iterable[str | int | Document | Hit | Mapping[str, Any]], query: str | None = None
+    ) -> Records[Hit]:
+        """Ids, documents or plain texts in this user's order, without those that break a constraint."""
+        return self._services.chooser.rank(self.id, arguments.candidates(candidates), query)
+
+    def predict_label(self, text: str, labels: Iterable[str] | None = None) -> Prediction[str]:
+        """The label that the user would give a text: one of `labels`, or else their own or a common one."""
+        allowed = None if labels is None else arguments.names("labels", labels)
+        if allowed == []:
+            raise PersonaGraphError("labels is empty. Give at least one, or None.")
+        return self._services.chooser.label(self.id, arguments.text("text", text), allowed)
+
+    def predict_rating(self, text: str | None = None, item: str | int | None = None) -> Prediction[float]:
+        """The rating, on the user's own scale, that would go with a review's text, an item, or both."""
+        if is_empty(text) and is_empty(item):
+            raise PersonaGraphError("predict_rating needs a text, an item or both.")
+        review = None if is_empty(text) else arguments.text("text", text)
+        name = None if is_empty(item) else arguments.one_name("item", item)
+        return self._services.chooser.rating(self.id, review, name)
 
     def __repr__(self) -> str:
         return f"User({self.id!r})"

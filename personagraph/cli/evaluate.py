@@ -9,7 +9,10 @@ from personagraph.cli.output import show
 
 app = typer.Typer()
 
-DATASETS = "locomo, longmemeval, personabench, prefeval, laps, lamp, themes; or questions, for your own."
+DATASETS = (
+    "locomo, longmemeval, personabench, prefeval, laps, lamp, themes, movielens, news, reviews; "
+    "or questions, for your own."
+)
 
 
 @app.command("eval")

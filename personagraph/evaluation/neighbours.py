@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-
-import numpy as np
+from statistics import fmean
 
 from personagraph.api import User
 from personagraph.evaluation import metrics
 from personagraph.evaluation.datasets.lamp import OutputSet
+from personagraph.evaluation.predictions import label_figures, rating_figures
 from personagraph.evaluation.report import Estimate, Report, estimate
 from personagraph.evaluation.systems import Bench
 from personagraph.queries import Mode
@@ -31,26 +31,15 @@ def _outputs(user: User, query: str, mode: Mode) -> list[str]:
 
 
 def _label_figures(neighbours: Sequence[list[str]], truths: Sequence[str]) -> dict[str, Estimate]:
-    pairs = [
-        (Counter(near).most_common(1)[0][0], truth) for near, truth in zip(neighbours, truths, strict=True)
-    ]
-    return {
-        "accuracy": estimate([predicted == truth for predicted, truth in pairs]),
-        "macro F1": estimate(
-            range(len(pairs)), lambda picks: metrics.macro_f1([pairs[int(i)] for i in picks])
-        ),
-    }
+    return label_figures(
+        [(Counter(near).most_common(1)[0][0], truth) for near, truth in zip(neighbours, truths, strict=True)]
+    )
 
 
 def _rating_figures(neighbours: Sequence[list[str]], truths: Sequence[str]) -> dict[str, Estimate]:
-    errors = [
-        abs(float(np.mean(list(map(float, near)))) - float(truth))
-        for near, truth in zip(neighbours, truths, strict=True)
-    ]
-    return {
-        "MAE": estimate(errors),
-        "RMSE": estimate(errors, lambda picked: float(np.sqrt(np.mean(picked**2)))),
-    }
+    return rating_figures(
+        [(fmean(map(float, near)), float(truth)) for near, truth in zip(neighbours, truths, strict=True)]
+    )
 
 
 def _text_figures(neighbours: Sequence[list[str]], truths: Sequence[str]) -> dict[str, Estimate]:

@@ -11,12 +11,16 @@ from personagraph.evaluation.datasets.lamp import load_lamp
 from personagraph.evaluation.datasets.laps import load_laps
 from personagraph.evaluation.datasets.locomo import load_locomo
 from personagraph.evaluation.datasets.longmemeval import load_longmemeval
-from personagraph.evaluation.datasets.news import load_news
+from personagraph.evaluation.datasets.movielens import load_movielens
+from personagraph.evaluation.datasets.news import load_authors, load_reader
 from personagraph.evaluation.datasets.personabench import load_personabench
 from personagraph.evaluation.datasets.prefeval import load_prefeval
 from personagraph.evaluation.datasets.questions import load_questions
+from personagraph.evaluation.datasets.reviews import load_reviews
 from personagraph.evaluation.neighbours import score_outputs
+from personagraph.evaluation.predictions import score_labels, score_ratings
 from personagraph.evaluation.preferences import score_preferences
+from personagraph.evaluation.recommendation import score_recommendations
 from personagraph.evaluation.report import Report
 from personagraph.evaluation.requests import score_requests
 from personagraph.evaluation.retrieval import score_retrieval
@@ -28,7 +32,7 @@ from personagraph.records import PersonaGraphError
 PathLike = str | os.PathLike[str]
 OWN_QUESTIONS = "questions"
 # What a built store depends on, besides its events and models.
-BUILDING_CODE = ("text", "extractors", "indexing", "stores", "graph")
+BUILDING_CODE = ("text", "extractors", "indexing", "stores", "graph", "cohorts")
 
 
 class Task(NamedTuple):
@@ -44,7 +48,10 @@ TASKS: Mapping[str, Task] = {
     "prefeval": Task("PrefEval", load_prefeval, score_requests),
     "laps": Task("LAPS", load_laps, score_preferences),
     "lamp": Task("LaMP", load_lamp, score_outputs),
-    "themes": Task("News Category Dataset", load_news, score_themes),
+    "themes": Task("News Category Dataset", load_reader, score_themes),
+    "movielens": Task("MovieLens", load_movielens, score_recommendations),
+    "news": Task("News Category Dataset", load_authors, score_labels),
+    "reviews": Task("Amazon reviews", load_reviews, score_ratings),
     OWN_QUESTIONS: Task("Your questions", load_questions, score_retrieval),
 }
 
@@ -84,8 +91,9 @@ def prepare(
     data = _load(TASKS[dataset], Path(path).expanduser())
     if not (data.questions if dataset == OWN_QUESTIONS else data.events):
         raise PersonaGraphError(f"{path}: holds no {dataset} data. Give its original file or folder.")
-    bench = Bench(Path(store) if store else _cached_store(dataset, data.events, embedder), embedder, ablate)
+    bench = Bench(Path(store) if store else _cached_store(dataset, data, embedder), embedder, ablate)
     with bench.open() as graph:
+        graph.add_documents(getattr(data, "documents", ()))
         graph.ingest(data.events)
     return data, bench
 
@@ -99,8 +107,8 @@ def _load(task: Task, path: Path) -> Any:
         raise PersonaGraphError(f"{path}: cannot be read: {error}.") from error
 
 
-def _cached_store(dataset: str, events: object, embedder: str | None) -> Path:
-    digest = blake2b(repr((events, embedder)).encode(), digest_size=8)
+def _cached_store(dataset: str, data: Any, embedder: str | None) -> Path:
+    digest = blake2b(repr((data.events, getattr(data, "documents", ()), embedder)).encode(), digest_size=8)
     for file in sorted(
         file for name in BUILDING_CODE for file in Path(str(files("personagraph") / name)).rglob("*.*")
     ):

@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 from personagraph.api import PersonaGraph
 from personagraph.queries import Mode
 from personagraph.records import Settings
-from personagraph.records.settings import GRAPH_PARTS, Part
+from personagraph.records.settings import GRAPH_PARTS, Part, SearchPart
 
 DEFAULT = "personagraph"
 
@@ -24,9 +24,15 @@ BASELINES = {
     "hybrid": System("flat"),
 }
 ABLATIONS = {
-    **{f"without {part}": System(without=(part,)) for part in get_args(Part)},
+    **{f"without {part}": System(without=(part,)) for part in get_args(SearchPart)},
     "without the graph": System(without=GRAPH_PARTS),
 }
+SOURCES: dict[str, tuple[Part, ...]] = {
+    "own history only": ("crowd",),
+    "crowd only": ("history",),
+    DEFAULT: (),
+}
+FEW_EVENTS = 5
 
 
 @dataclass(frozen=True)
@@ -44,3 +50,9 @@ class Bench:
         for name, system in {**BASELINES, DEFAULT: System(), **(ABLATIONS if self.ablate else {})}.items():
             with self.open(system.without) as graph:
                 yield name, graph, system.mode
+
+    def sources(self) -> Iterator[tuple[str, PersonaGraph]]:
+        """For tasks across users: each source of evidence alone, and both."""
+        for name, without in SOURCES.items():
+            with self.open(without) as graph:
+                yield name, graph

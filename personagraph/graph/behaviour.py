@@ -10,7 +10,7 @@ from personagraph.graph.history import Entry
 from personagraph.graph.observations import Ageing, Observation
 from personagraph.graph.ratings import rating_scores
 from personagraph.graph.resolution import Resolver
-from personagraph.records import Preference
+from personagraph.records import Event, Preference
 from personagraph.text.phrases import phrase_key
 
 # How much one action says, from -1 to 1. A rating says what its value does.
@@ -38,9 +38,9 @@ DOUBT = 0.1
 STRONGEST_TASTE = {"category": 0.85, "other": 0.6}
 
 
-def action_scores(history: Sequence[Entry]) -> dict[int, float]:
+def action_scores(events: Sequence[Event]) -> dict[int, float]:
     """What each of the user's own actions says, by row."""
-    own = {row: entry.event for row, entry in enumerate(history) if entry.event.role == "user"}
+    own = {row: event for row, event in enumerate(events) if event.role == "user"}
     rated = [row for row, event in own.items() if event.kind == "rating"]
     scores = {row: WEIGHTS[event.kind] for row, event in own.items() if event.kind in WEIGHTS}
     return dict(

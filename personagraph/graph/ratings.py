@@ -18,11 +18,16 @@ def rating_scores(ratings: Sequence[Event]) -> list[float]:
     """For each of one user's ratings, a score from -1 (hated) to 1 (loved)."""
     if not ratings:
         return []
-    inferred = infer_scale([event.value or 0 for event in ratings if not event.scale])
-    shares = [_share(event.value or 0, event.scale or inferred) for event in ratings]
+    shares = [share_of(e.value or 0, scale) for e, scale in zip(ratings, rating_scales(ratings), strict=True)]
     pull = HABIT_SHARE * len(shares) / (len(shares) + HABIT_RATINGS)
     neutral = NEUTRAL + pull * (fmean(shares) - NEUTRAL)
     return [max(-1.0, min(1.0, 2 * (share - neutral))) for share in shares]
+
+
+def rating_scales(ratings: Sequence[Event]) -> list[tuple[float, float]]:
+    """One user's ratings that name no scale are taken to share one."""
+    inferred = infer_scale([event.value or 0 for event in ratings if not event.scale])
+    return [event.scale or inferred for event in ratings]
 
 
 def infer_scale(values: Sequence[float]) -> tuple[float, float]:
@@ -36,5 +41,5 @@ def infer_scale(values: Sequence[float]) -> tuple[float, float]:
     return min(low, 1), top
 
 
-def _share(value: float, scale: tuple[float, float]) -> float:
+def share_of(value: float, scale: tuple[float, float]) -> float:
     return (value - scale[0]) / (scale[1] - scale[0])

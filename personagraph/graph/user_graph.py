@@ -98,10 +98,14 @@ class UserGraph:
         return vectors
 
     @cached_property
+    def action_scores(self) -> dict[int, float]:
+        return behaviour.action_scores([entry.event for entry in self.history])
+
+    @cached_property
     def preference_state(self) -> PreferenceState:
         latest = self.history[-1].event.time if self.history else None
         ageing = Ageing(self.as_of or latest, self.half_life_days)
-        scores = behaviour.action_scores(self.history)
+        scores = self.action_scores
         tastes = behaviour.topic_tastes(self.history, scores, self.entities, self.topic_shares, ageing)
         observations = [
             *stated(self.history, self.resolver),

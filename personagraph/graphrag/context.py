@@ -2,10 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from importlib.resources import files
+from typing import NamedTuple
 
 from personagraph.graphrag.excerpts import excerpt
 from personagraph.graphrag.packing import Packer
-from personagraph.graphrag.relevance import relevant_communities, relevant_facts, relevant_preferences
+from personagraph.graphrag.relevance import (
+    is_relevant,
+    relevant_communities,
+    relevant_facts,
+    relevant_preferences,
+)
 from personagraph.graphrag.retriever import Retrieval
 from personagraph.records import Community, Context, Fact, Hit, Message, Preference, Records
 from personagraph.text.terms import words
@@ -30,8 +36,15 @@ NEAR_DUPLICATE = 0.9
 Describe = Callable[[Sequence[Community]], Sequence[Community]]
 
 
+class Shared(NamedTuple):
+    """What is not from the user's own history: documents, the best first, and their cohort's trends."""
+
+    documents: Sequence[Hit] = ()
+    trends: Sequence[str] = ()
+
+
 def build_context(
-    found: Retrieval, max_tokens: int, count_tokens: Callable[[str], int], describe: Describe
+    found: Retrieval, shared: Shared, max_tokens: int, count_tokens: Callable[[str], int], describe: Describe
 ) -> Context:
     """`describe` may rewrite the summaries of the communities chosen."""
     graph = found.graph
@@ -44,12 +57,20 @@ def build_context(
     rows = list(_distinct(found))
 
     packed = {index for index in rules if packer.add_preference(graph.preferences[index])}
-    _add_events(packer, found, rows[:LEADING_HITS], FULLER_CHARACTERS)
+    best = [row for row in rows[:LEADING_HITS] if not shared.documents or is_relevant(found, row)]
+    _add_events(packer, found, best, FULLER_CHARACTERS)
+    for document in shared.documents[:1]:
+        packer.add_document(document)
     packed |= {
         index for index in chosen if index not in rules and packer.add_preference(graph.preferences[index])
     }
     for index in relevant_facts(found)[:MOST_FACTS]:
         packer.add_fact(graph.facts[index])
+    for trend in shared.trends:
+        packer.add_trend(trend)
+    for document in shared.documents[1:]:
+        if packer.used < SUMMARY_SHARE * max_tokens:
+            packer.add_document(document)
     for community in describe(relevant_communities(found)[: MOST_THEMES.get(found.plan.mode, 0)]):
         if packer.used < SUMMARY_SHARE * max_tokens:
             packer.add_community(community)
@@ -59,7 +80,7 @@ def build_context(
             int(graph.grounds.rows[index]),
             excerpt(graph.grounds.quotes[index], found.plan.terms, SHORTER_CHARACTERS),
         )
-    _add_events(packer, found, rows[LEADING_HITS:FULLER_HITS], FULLER_CHARACTERS)
+    _add_events(packer, found, rows[:FULLER_HITS], FULLER_CHARACTERS)
     _add_events(packer, found, rows[FULLER_HITS:], SHORTER_CHARACTERS)
     return _context(packer, found, [graph.preferences[index] for index in chosen])
 
@@ -104,4 +125,6 @@ def _context(packer: Packer, found: Retrieval, chosen: list[Preference]) -> Cont
         facts=Records(Fact, packer.facts),
         communities=Records(Community, packer.communities),
         hits=Records(Hit, (found.hit(row, text) for row, text in packer.excerpts.items())),
+        documents=Records(Hit, packer.documents),
+        trends=tuple(packer.trends),
     )

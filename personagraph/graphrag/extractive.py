@@ -10,7 +10,7 @@ from personagraph.graphrag.relevance import is_relevant, relevant_preferences
 from personagraph.graphrag.retriever import Retrieval
 from personagraph.records import Answer, Context, Hit, Preference
 from personagraph.text.passages import sentences
-from personagraph.text.prose import day, one_line
+from personagraph.text.prose import day, one_line, shortened
 from personagraph.text.terms import terms
 
 LABEL = "Extractive answer (quoted from the history, with no LLM)."
@@ -31,6 +31,10 @@ def extractive_answer(found: Retrieval, context: Context) -> Answer:
         evidence = [layout.community_line(community) for community in context.communities[:MOST_THEMES]]
     else:
         evidence = [_quote(found, hit, citations) for hit in _best_hits(found, context)]
+    evidence += [
+        f"- {shortened(layout.titled(hit), QUOTE_CHARACTERS)} {citations.mark(hit)}"
+        for hit in context.documents[:MOST_QUOTES]
+    ]
     opening = [LABEL] if evidence or any(p in bearing for p in (*rules, *tastes)) else [LABEL, NOTHING]
     lines = [*opening, *evidence, *_preference_lines([*rules, *tastes], context, citations)]
     return Answer("\n".join(lines), citations.hits, context)

@@ -19,14 +19,14 @@ def generated_answer(llm: LLM, context: Context) -> Answer:
             f"used all {REPLY_TOKENS} tokens before it answered" if reply.truncated else "sent an empty reply"
         )
         raise PersonaGraphError(f"The LLM {cause}. Ask again, or use another model.")
-    citations = Citations()
+    citations, sources = Citations(), [*context.hits, *context.documents]
     warnings = [f"The answer was cut off at {REPLY_TOKENS} tokens."] if reply.truncated else []
 
     def renumber(match: re.Match[str]) -> str:
         marks = ""
         for number in map(int, match[2].split(",")):
-            if 1 <= number <= len(context.hits):
-                marks += citations.mark(context.hits[number - 1])
+            if 1 <= number <= len(sources):
+                marks += citations.mark(sources[number - 1])
             else:
                 warnings.append(f"Dropped the citation [{number}]: the context has no such line.")
         return marks and match[1] + marks

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from personagraph.graph import UserGraph
 from personagraph.graph.wording import attitude, describe_change, describe_fact
-from personagraph.records import Community, Fact, Preference
+from personagraph.records import Community, Fact, Hit, Preference
 from personagraph.text.prose import one_line
 
 HEADINGS = {
@@ -12,7 +12,9 @@ HEADINGS = {
     "preferences": "Preferences:",
     "facts": "Facts:",
     "communities": "Themes:",
+    "trends": "People like this user:",
     "hits": "History:",
+    "documents": "Shared documents (not the user's words):",
 }
 
 
@@ -32,6 +34,19 @@ def hit_line(graph: UserGraph, row: int, text: str, number: int) -> str:
     entry = graph.history[row]
     date = f"{entry.event.time:%Y-%m-%d}" if entry.event.time else ""
     return one_line(f"[{number}] {date} {entry.author}: {text} {outdated_note(graph, row)}")
+
+
+def document_line(hit: Hit, number: int) -> str:
+    return f"[{number}] {titled(hit)}"
+
+
+def titled(hit: Hit) -> str:
+    """A document's hit has its title on a line of its own."""
+    return one_line(hit.text.replace("\n", ": ", 1))
+
+
+def trend_line(trend: str) -> str:
+    return one_line(f"- {trend}")
 
 
 def outdated_note(graph: UserGraph, row: int) -> str:

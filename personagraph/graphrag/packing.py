@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from personagraph.graph import UserGraph
 from personagraph.graphrag import layout
-from personagraph.records import Community, Fact, Preference
+from personagraph.records import Community, Fact, Hit, Preference
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -20,6 +23,8 @@ class Packer:
     facts: list[Fact] = field(default_factory=list)
     communities: list[Community] = field(default_factory=list)
     excerpts: dict[int, str] = field(default_factory=dict)
+    documents: list[Hit] = field(default_factory=list)
+    trends: list[str] = field(default_factory=list)
     used: int = 0
     _undo: list[Callable[[], object]] = field(default_factory=list)
 
@@ -27,21 +32,19 @@ class Packer:
         name, kept = (
             ("constraints", self.constraints) if preference.constraint else ("preferences", self.preferences)
         )
-        if fits := self._take(layout.preference_line(preference, 99), name, not kept, kept.pop):
-            kept.append(preference)
-        return fits
+        return self._add(preference, layout.preference_line(preference, 99), name, kept)
 
     def add_fact(self, fact: Fact) -> bool:
-        if fits := self._take(layout.fact_line(fact, 99), "facts", not self.facts, self.facts.pop):
-            self.facts.append(fact)
-        return fits
+        return self._add(fact, layout.fact_line(fact, 99), "facts", self.facts)
 
     def add_community(self, community: Community) -> bool:
-        if fits := self._take(
-            layout.community_line(community), "communities", not self.communities, self.communities.pop
-        ):
-            self.communities.append(community)
-        return fits
+        return self._add(community, layout.community_line(community), "communities", self.communities)
+
+    def add_document(self, hit: Hit) -> bool:
+        return self._add(hit, layout.document_line(hit, 99), "documents", self.documents)
+
+    def add_trend(self, trend: str) -> bool:
+        return self._add(trend, layout.trend_line(trend), "trends", self.trends)
 
     def add_event(self, row: int, excerpt: str) -> bool:
         if row in self.excerpts:
@@ -56,6 +59,11 @@ class Packer:
         while self.count_tokens(text := self._text()) > self.budget and self._undo:
             self._undo.pop()()
         return text
+
+    def _add(self, record: T, line: str, section: str, kept: list[T]) -> bool:
+        if fits := self._take(line, section, not kept, kept.pop):
+            kept.append(record)
+        return fits
 
     def _take(self, line: str, section: str, opens_section: bool, undo: Callable[[], object]) -> bool:
         cost = self.count_tokens(f"{layout.HEADINGS[section]}\n{line}\n" if opens_section else f"{line}\n")
@@ -81,6 +89,10 @@ class Packer:
                 "preferences": [layout.preference_line(p, source(p)) for p in self.preferences],
                 "facts": [layout.fact_line(fact, source(fact)) for fact in self.facts],
                 "communities": list(map(layout.community_line, self.communities)),
+                "trends": list(map(layout.trend_line, self.trends)),
                 "hits": hits,
+                "documents": [
+                    layout.document_line(d, n) for n, d in enumerate(self.documents, len(hits) + 1)
+                ],
             }
         )

@@ -1,8 +1,9 @@
 """The build: validate, extract, commit and rebuild; and reading a user's graph back."""
 
 from personagraph.indexing.analyser import Analyser
+from personagraph.indexing.catalogue import CatalogueLoader
 from personagraph.indexing.copying import copy
-from personagraph.indexing.documents import add_documents
+from personagraph.indexing.documents import add_documents, remove_documents
 from personagraph.indexing.ingest import add_event, ingest
 from personagraph.indexing.loader import GraphLoader
 from personagraph.indexing.progress import ProgressChoice
@@ -13,6 +14,7 @@ from personagraph.indexing.writer import Writer
 
 __all__ = [
     "Analyser",
+    "CatalogueLoader",
     "GraphLoader",
     "OnError",
     "ProgressChoice",
@@ -23,4 +25,5 @@ __all__ = [
     "copy",
     "ingest",
     "rebuild",
+    "remove_documents",
 ]

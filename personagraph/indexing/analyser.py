@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby, islice
 
 import numpy as np
 from cachetools import LRUCache
@@ -10,12 +11,13 @@ from cachetools import LRUCache
 from personagraph.extractors import Extractor
 from personagraph.models import Embedder, embed
 from personagraph.records import Document, Event, Extraction, PersonaGraphError, Turn
-from personagraph.records.events import wording
+from personagraph.records.events import tagged_wording, wording
 from personagraph.records.stored import Analysis, Identity, Span, Vectors
 from personagraph.text.passages import passages
 
 # Logs repeat their items' names endlessly. About 20 MB of vectors spare embedding each one again.
 REMEMBERED_TEXTS = 20_000
+PAGE_CHARACTERS = 10_000
 
 
 class Analyser:
@@ -27,25 +29,24 @@ class Analyser:
         self._lock = threading.Lock()
 
     def analyse(self, turns: Sequence[Turn]) -> list[Analysis]:
-        return self._analyse(turns, [wording(turn.event) or _as_name(turn.event.item) for turn in turns])
+        texts = [wording(turn.event) or _as_name(turn.event.item) for turn in turns]
+        return self._analyse([[turn] for turn in turns], texts)
 
     def analyse_documents(self, documents: Sequence[Document]) -> list[Analysis]:
-        """A document reads like a page that somebody viewed. Its tags add to its meaning."""
-        pages = [
-            Turn(Event(user="", kind="view", role="other", title=d.title, text=d.text)) for d in documents
-        ]
-        return self._analyse(pages, [f"{wording(d)}\n{', '.join(d.tags)}" for d in documents])
+        return self._analyse(list(map(_pages, documents)), list(map(tagged_wording, documents)))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         known = self._embed(texts)
         return np.array([known[text] for text in texts], np.float32)
 
-    def _analyse(self, turns: Sequence[Turn], texts: Sequence[str]) -> list[Analysis]:
+    def _analyse(self, parts: Sequence[Sequence[Turn]], texts: Sequence[str]) -> list[Analysis]:
+        """Each text is embedded, and its `parts` are read by the extractors."""
         spans = [passages(text) for text in texts]
         with ThreadPoolExecutor(1) as beside:  # the embedder runs outside the GIL, while spaCy holds it
             embedding = beside.submit(self._embed, _cut(texts, spans))
-            extractions = self._extract(turns)
-        spans = [_with_quotes(*parts) for parts in zip(texts, spans, extractions, strict=True)]
+            read = iter(self._extract([turn for turns in parts for turn in turns]))
+        extractions = [Extraction.merged(islice(read, len(turns))) for turns in parts]
+        spans = [_with_quotes(*each) for each in zip(texts, spans, extractions, strict=True)]
         vectors = embedding.result()
         vectors |= self._embed([text for text in _cut(texts, spans) if text not in vectors])
         return [
@@ -75,6 +76,14 @@ def _checked(extractor: Extractor, turns: Sequence[Turn]) -> Sequence[Extraction
     if len(found) != len(turns) or not all(isinstance(part, Extraction) for part in found):
         raise PersonaGraphError(f"The extractor {extractor.name!r} must give one Extraction for each turn.")
     return found
+
+
+def _pages(document: Document) -> list[Turn]:
+    """A document reads like pages that somebody viewed, each short enough to be parsed whole."""
+    text = document.text or ""
+    pages = (list(spans) for _, spans in groupby(passages(text), lambda span: span[0] // PAGE_CHARACTERS))
+    texts = [text[spans[0][0] : spans[-1][1]] for spans in pages] or [""]
+    return [Turn(Event(user="", kind="view", role="other", title=document.title, text=t)) for t in texts]
 
 
 def _as_name(item: str | None) -> str:

@@ -27,6 +27,7 @@ def copy(source: Store, target: Store, progress: ProgressChoice) -> None:
         for ids in batches(documents):
             target.put_documents(list(source.documents(ids).values()))
             tell.advance(len(ids))
+        target.remove_documents(source.removed_documents())
         users = source.users()
         tell.start("Copying users", len(users))
         for user in users:

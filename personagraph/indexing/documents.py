@@ -1,13 +1,14 @@
-"""Importing the catalogue."""
+"""Changing the catalogue."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from personagraph.indexing.progress import ProgressChoice, show_progress
 from personagraph.indexing.spool import OnError, Spool, scratch_database
 from personagraph.indexing.writer import BATCH_SIZE, Writer
 from personagraph.logs import Row, to_document
 from personagraph.records import Document, IngestReport
+from personagraph.stores import Store
 
 
 def add_documents(
@@ -36,6 +37,14 @@ def add_documents(
             counts["unchanged"] += len(batch) - len(changed)
             tell.advance(len(batch))
         return spool.report(counts)
+
+
+def remove_documents(store: Store, ids: Sequence[str]) -> IngestReport:
+    known = store.documents(ids)
+    if known:
+        store.remove_documents(known)
+    problems = tuple(f"There is no document {id!r}." for id in ids if id not in known)
+    return IngestReport(removed=len(known), skipped=len(problems), problems=problems)
 
 
 def _spool(spool: Spool[Document], row: Row, document: Document) -> None:

@@ -1,16 +1,27 @@
 """The typed, immutable values that every other part passes around."""
 
 from personagraph.records.collection import Records
+from personagraph.records.crowd import Cohort, SimilarUser
 from personagraph.records.errors import PersonaGraphError
 from personagraph.records.events import Document, Event, Kind, Role
 from personagraph.records.extraction import Claim, Extraction, Mention, Signal, Turn
 from personagraph.records.knowledge import Community, Entity, Fact, Polarity, Preference, Source
-from personagraph.records.results import Answer, Completion, Context, Hit, IngestReport, Message, Usage
+from personagraph.records.results import (
+    Answer,
+    Completion,
+    Context,
+    Hit,
+    IngestReport,
+    Message,
+    Prediction,
+    Usage,
+)
 from personagraph.records.settings import Settings
 
 __all__ = [
     "Answer",
     "Claim",
+    "Cohort",
     "Community",
     "Completion",
     "Context",
@@ -26,11 +37,13 @@ __all__ = [
     "Message",
     "PersonaGraphError",
     "Polarity",
+    "Prediction",
     "Preference",
     "Records",
     "Role",
     "Settings",
     "Signal",
+    "SimilarUser",
     "Source",
     "Turn",
     "Usage",

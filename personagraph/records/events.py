@@ -57,3 +57,8 @@ class Document:
 def wording(record: Event | Document) -> str:
     """The title and the text as one string: what is parsed, embedded and quoted."""
     return "\n".join(part for part in (record.title, record.text) if part)
+
+
+def tagged_wording(document: Document) -> str:
+    """The text that a document's passages are spans of. Its tags add to its meaning."""
+    return f"{wording(document)}\n{', '.join(document.tags)}"

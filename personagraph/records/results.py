@@ -3,10 +3,12 @@
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
 from operator import add
-from typing import Literal, TypedDict
+from typing import Generic, Literal, TypedDict, TypeVar
 
 from personagraph.records.collection import Records
 from personagraph.records.knowledge import Community, Fact, Preference
+
+T = TypeVar("T")
 
 
 class Message(TypedDict):
@@ -32,7 +34,7 @@ class Hit:
 class Context:
     """What a model needs to answer one question. The collections list exactly what `text` holds.
 
-    `[n]` in the text is `hits[n - 1]`.
+    `[n]` in the text is `[*hits, *documents][n - 1]`.
     """
 
     text: str
@@ -42,6 +44,8 @@ class Context:
     facts: Records[Fact] = field(repr=False)
     communities: Records[Community] = field(repr=False)
     hits: Records[Hit] = field(repr=False)
+    documents: Records[Hit] = field(repr=False)
+    trends: tuple[str, ...] = field(repr=False)
 
     def __str__(self) -> str:
         return self.text
@@ -83,8 +87,19 @@ class Answer:
 
 
 @dataclass(frozen=True, slots=True)
+class Prediction(Generic[T]):
+    """`confidence` is from 0 to 1. `evidence` has the ids of the user's nearest events."""
+
+    value: T | None
+    confidence: float
+    why: str
+    evidence: tuple[str, ...] = ()
+    usage: Usage = Usage()
+
+
+@dataclass(frozen=True, slots=True)
 class IngestReport:
-    """Every row of an import is in one of the four counts. `problems` says what went wrong with any."""
+    """Every row of an import is in one of the counts. `problems` says what went wrong with any."""
 
     added: int = 0
     updated: int = 0
@@ -92,9 +107,11 @@ class IngestReport:
     skipped: int = 0
     problems: tuple[str, ...] = ()
     usage: Usage = Usage()
+    removed: int = 0
 
     def __str__(self) -> str:
         counts = f"{self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged"
+        counts = f"{self.removed:,} removed" if self.removed else counts
         calls, sent, received = astuple(self.usage)
         spent = [f"LLM calls: {calls:,}, with {sent:,} tokens in and {received:,} out"] if calls else []
         return "\n".join([f"{counts}, {self.skipped:,} skipped", *spent, *self.problems])

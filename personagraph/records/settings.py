@@ -6,9 +6,10 @@ from typing import Literal, get_args
 
 from personagraph.records.errors import PersonaGraphError
 
-Part = Literal[
+SearchPart = Literal[
     "meaning", "keywords", "conversation", "speaker", "time", "style", "entities", "pagerank", "communities"
 ]
+Part = Literal[SearchPart, "history", "crowd"]
 GRAPH_PARTS: tuple[Part, ...] = ("entities", "pagerank", "communities")
 
 

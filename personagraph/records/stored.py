@@ -38,6 +38,13 @@ class Version(NamedTuple):
     shared: int
 
 
+class Tally(NamedTuple):
+    """How far a whole store has come: the events ever written, and the version of what all users share."""
+
+    written: int
+    shared: int
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Analysis:
     """What the models made of one text: a row of `vectors` for each of its `passages`."""

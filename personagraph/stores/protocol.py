@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from personagraph.records import Extraction
+from personagraph.records import Event, Extraction
 from personagraph.records.stored import (
     CacheKey,
     Identity,
@@ -13,6 +13,7 @@ from personagraph.records.stored import (
     StoredDocument,
     StoredEvent,
     Summary,
+    Tally,
     Version,
 )
 from personagraph.records.view import GraphView
@@ -48,8 +49,13 @@ class Store(Protocol):
 
     def version(self, user: str) -> Version: ...
 
+    def tally(self) -> Tally: ...
+
     def events(self, user: str, ids: Collection[str] | None = None) -> list[StoredEvent]:
         """The user's events, or those of `ids` that exist, sorted by `order`."""
+
+    def log(self, users: Collection[str]) -> list[Event]:
+        """The users' events without their analyses: user by user, and each user's by `order`."""
 
     def turns(self, user: str, session: str | None, first: str, last: str) -> list[StoredEvent]:
         """The session's messages with an `order` from `first` to `last`, and the nearest on each side."""
@@ -68,6 +74,11 @@ class Store(Protocol):
 
     def put_documents(self, documents: Sequence[StoredDocument]) -> None:
         """Add or replace documents. This changes every user's version."""
+
+    def remove_documents(self, ids: Collection[str]) -> None:
+        """Only their ids are kept, until they are put again. This changes every user's version."""
+
+    def removed_documents(self) -> set[str]: ...
 
     def topic_shares(self, keys: Collection[str]) -> dict[str, float]:
         """For each `phrase_key` among the documents' topics, the share of documents that have it."""
@@ -98,6 +109,11 @@ class Store(Protocol):
 
     def save_name_vectors(self, user: str, embedder: str, vectors: Mapping[str, np.ndarray]) -> None:
         """Each replaces any other embedder's vector of that name."""
+
+    def model(self, name: str) -> bytes | None:
+        """A model across users, as last saved."""
+
+    def save_model(self, name: str, model: bytes) -> None: ...
 
     def close(self) -> None: ...
 

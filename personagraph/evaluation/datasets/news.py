@@ -1,11 +1,11 @@
-"""One made-up reader of the News Category Dataset (Misra): views of articles, whose sections are withheld."""
+"""The News Category Dataset (Misra), as one made-up reader's views and as its authors' labelled notes."""
 
 import random
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from personagraph.evaluation.datasets.shapes import FIRST_DAY, Rows, read_records
+from personagraph.evaluation.datasets.shapes import FIRST_DAY, HeldOutSet, Rows, held_out, read_records
 
 READER = "reader"
 ARTICLES = {
@@ -26,7 +26,23 @@ class ThemeSet:
     sections: dict[str, str]
 
 
-def load_news(path: Path) -> ThemeSet:
+def load_authors(path: Path) -> HeldOutSet:
+    """The shape of LaMP-2: which section does this author's next article belong to?"""
+    return held_out(
+        {
+            "user": record["authors"].strip(),
+            "kind": "note",
+            "time": record["date"],
+            "text": f"{record['headline']}. {record['short_description']}",
+            "label": record["category"],
+        }
+        for record in reversed(read_records(path))  # the file has the latest first
+        if record["authors"].strip()
+    )
+
+
+def load_reader(path: Path) -> ThemeSet:
+    """Views of articles, whose sections are withheld."""
     records = read_records(path)
     read = [
         r

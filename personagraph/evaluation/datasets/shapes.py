@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -11,6 +12,7 @@ from typing import Any
 from personagraph.logs.files import read_lines
 
 FIRST_DAY = datetime(2024, 1, 1, tzinfo=UTC)
+KNOWN_SHARE = 0.8
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -33,6 +35,28 @@ class RetrievalSet:
     questions: Sequence[Question]
     k: int = 10
     by_session: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class HeldOutSet:
+    """Each user's earliest rows are `events`. Their later rows are `questions`, and never indexed."""
+
+    events: Rows
+    questions: Rows
+    documents: Rows = ()
+
+
+def held_out(rows: Iterable[Mapping[str, Any]], documents: Rows = ()) -> HeldOutSet:
+    """Rows with one time keep the order that they are given in."""
+    by_user = defaultdict(list)
+    for row in sorted(rows, key=lambda row: row["time"]):
+        by_user[row["user"]].append(row)
+    events, questions = [], []
+    for own in by_user.values():
+        known = max(1, int(KNOWN_SHARE * len(own)))
+        events += [{"id": str(number), **row} for number, row in enumerate(own[:known])]
+        questions += own[known:]
+    return HeldOutSet(events, questions, documents)
 
 
 def read_json(path: Path) -> Any:

@@ -1,6 +1,6 @@
 """The longer statements of the store. Whatever comes from a user is a parameter."""
 
-# The server's clock keeps a version from repeating, with no counter that all writers would queue for.
+# The server's clock keeps a version from repeating, with no counter that a long write would hold locked.
 _NEXT = "CASE WHEN {0}.version < timestamp() THEN timestamp() ELSE {0}.version + 1 END"
 # Writing a property takes the node's lock. Only then is it safe to read its version.
 _LOCK = "SET {0}.lock = true REMOVE {0}.lock"
@@ -24,6 +24,7 @@ OPTIONAL MATCH (u:PgUser {id: $user})
 RETURN coalesce(u.version, 0), coalesce(s.version, 0)
 """
 NEXT_SHARED_VERSION = f"MATCH (s:PgStore {{id: 1}}) {_LOCK.format('s')} SET s.version = {_NEXT.format('s')}"
+COUNT_WRITTEN = f"MATCH (s:PgStore {{id: 1}}) {_LOCK.format('s')} SET s.written = s.written + $count"
 LOCK_USER = f"MATCH (u:PgUser {{id: $user}}) {_LOCK.format('u')}"
 
 CLAIM_USERS = f"""
@@ -56,6 +57,11 @@ CREATE (n)-[:FOLLOWS]->(before)
 
 EVENTS = f"MATCH (:PgUser {{id: $user}})-[:DID]->(n:PgEvent) {ANALYSED}"
 EVENTS_BY_ID = f"UNWIND $ids AS id MATCH (n:PgEvent {{user: $user, id: id}}) {ANALYSED}"
+LOG = """
+UNWIND $users AS user
+MATCH (:PgUser {id: user})-[:DID]->(n:PgEvent)
+RETURN n {.*, vectors: [], passages: [], mentions: [], mention_types: []} AS node
+"""
 _TURN = "MATCH (n:PgEvent) USING INDEX n:PgEvent(thread, order) WHERE n.thread = $thread"
 TURNS = f"""
 CALL () {{
@@ -76,9 +82,18 @@ DETACH DELETE t
 """
 PUT_DOCUMENTS = f"""
 UNWIND $rows AS row
+CALL (row) {{ MATCH (gone:PgRemoved {{id: row.node.id}}) DELETE gone }}
 MERGE (n:PgDocument {{id: row.node.id}})
 {_REPLACE_ANALYSED}
 FOREACH (topic IN row.topics | MERGE (t:PgTopic {{id: topic}}) CREATE (n)-[:HAS_TOPIC]->(t))
+"""
+REMOVE_DOCUMENTS = """
+UNWIND $ids AS id
+MERGE (:PgRemoved {id: id})
+WITH id
+MATCH (n:PgDocument {id: id})
+CALL (n) { MATCH (n)-[:STATES]->(old:PgSignal|PgClaim) DETACH DELETE old }
+DETACH DELETE n
 """
 OUTDATE_READERS = """
 UNWIND $ids AS id

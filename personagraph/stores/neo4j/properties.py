@@ -56,6 +56,10 @@ def read_event(record: Record) -> StoredEvent:
     )
 
 
+def read_bare_event(record: Record) -> Event:
+    return _EVENT.validate_python(_from_neo4j(record["node"]))
+
+
 def read_document(record: Record) -> StoredDocument:
     node = _from_neo4j(record["node"])
     return StoredDocument(_DOCUMENT.validate_python(node), _read_analysis(node, record))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
-from personagraph.records import Extraction
+from personagraph.records import Event, Extraction
 from personagraph.records.stored import (
     CacheKey,
     Identity,
@@ -15,6 +15,7 @@ from personagraph.records.stored import (
     StoredDocument,
     StoredEvent,
     Summary,
+    Tally,
     Version,
 )
 from personagraph.records.view import GraphView
@@ -26,6 +27,7 @@ from personagraph.stores.neo4j.properties import (
     digest,
     document_row,
     event_row,
+    read_bare_event,
     read_document,
     read_event,
 )
@@ -59,9 +61,18 @@ class Neo4jStore:
     def version(self, user: str) -> Version:
         return self._query(cypher.VERSION, Version._make, user=user)[0]
 
+    def tally(self) -> Tally:
+        return self._query("MATCH (s:PgStore {id: 1}) RETURN s.written, s.version", Tally._make)[0]
+
     def events(self, user: str, ids: Collection[str] | None = None) -> list[StoredEvent]:
         query = cypher.EVENTS if ids is None else cypher.EVENTS_BY_ID
         return _in_order(self._query(query, read_event, user=user, ids=list(set(ids or ()))))
+
+    def log(self, users: Collection[str]) -> list[Event]:
+        found = self._query(
+            cypher.LOG, lambda row: (row[0]["order"], read_bare_event(row)), users=list(users)
+        )
+        return [event for _, event in sorted(found, key=lambda pair: (pair[1].user, pair[0]))]
 
     def turns(self, user: str, session: str | None, first: str, last: str) -> list[StoredEvent]:
         thread = digest(user, session)
@@ -92,6 +103,7 @@ class Neo4jStore:
             return False
         # Neo4j has no snapshots: a reader may have met the new version beside only some of its events.
         self._database.run(cypher.NEXT_USER_VERSIONS, users=users)
+        self._database.run(cypher.COUNT_WRITTEN, count=len(events))
         return True
 
     def document_ids(self) -> list[str]:
@@ -103,15 +115,13 @@ class Neo4jStore:
 
     def put_documents(self, documents: Sequence[StoredDocument]) -> None:
         ids, rows = [stored.document.id for stored in documents], list(map(document_row, documents))
+        self._change_documents(ids, cypher.PUT_DOCUMENTS, rows=rows)
 
-        def write(tx: Transaction) -> None:
-            tx.run(cypher.NEXT_SHARED_VERSION)
-            tx.run(cypher.UNLINK_TOPICS, ids=ids)
-            tx.run(cypher.PUT_DOCUMENTS, rows=rows)
-            tx.run(cypher.OUTDATE_READERS, ids=ids)
+    def remove_documents(self, ids: Collection[str]) -> None:
+        self._change_documents(list(ids), cypher.REMOVE_DOCUMENTS)
 
-        self._database.transact(write)
-        self._database.run(cypher.NEXT_SHARED_VERSION)  # as in `commit`
+    def removed_documents(self) -> set[str]:
+        return set(self._query("MATCH (n:PgRemoved) RETURN n.id", _FIRST))
 
     def topic_shares(self, keys: Collection[str]) -> dict[str, float]:
         return dict(self._query(cypher.TOPIC_SHARES, tuple, keys=list(keys))) if keys else {}
@@ -175,6 +185,13 @@ class Neo4jStore:
             for name, vector in vectors.items()
         )
 
+    def model(self, name: str) -> bytes | None:
+        found = self._query(cypher.SAVED_BY_KEY, _FIRST, keys=[digest("model", "", name)])
+        return bytes(found[0]["arrays"]) if found else None
+
+    def save_model(self, name: str, model: bytes) -> None:
+        self._save([_node("model", "", name) | {"name": name, "arrays": model}])
+
     def outdated_users(self) -> list[str]:
         return sorted(self._query("MATCH (u:PgOutdated) RETURN u.id", _FIRST))
 
@@ -188,6 +205,16 @@ class Neo4jStore:
 
     def close(self) -> None:
         self._database.close()
+
+    def _change_documents(self, ids: list[str], change: str, **parameters: Any) -> None:
+        def write(tx: Transaction) -> None:
+            tx.run(cypher.NEXT_SHARED_VERSION)
+            tx.run(cypher.UNLINK_TOPICS, ids=ids)
+            tx.run(change, parameters, ids=ids)
+            tx.run(cypher.OUTDATE_READERS, ids=ids)
+
+        self._database.transact(write)
+        self._database.run(cypher.NEXT_SHARED_VERSION)  # as in `commit`
 
     def _saved(self, kind: str, user: str) -> list[Any]:
         return self._query(cypher.SAVED, _FIRST, user=user, kind=kind)

@@ -1,6 +1,6 @@
 """Records to rows and back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC
 from typing import Any
 
@@ -46,10 +46,14 @@ def read_event(
     position: int, previous: str | None, record: str, findings: str, vectors: bytes
 ) -> StoredEvent:
     analysis = _read_analysis(findings, vectors)
+    return StoredEvent(read_bare_event(record), position, previous=previous, analysis=analysis)
+
+
+def read_bare_event(record: str) -> Event:
     event = _EVENT.validate_json(record)
-    if event.time:  # pydantic has a UTC of its own
-        event = replace(event, time=event.time.astimezone(UTC))
-    return StoredEvent(event, position, previous=previous, analysis=analysis)
+    if event.time:  # pydantic has a UTC of its own, and `replace` would triple the time that this takes
+        object.__setattr__(event, "time", event.time.astimezone(UTC))
+    return event
 
 
 def document_row(stored: StoredDocument) -> tuple[Any, ...]:

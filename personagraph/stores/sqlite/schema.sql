@@ -1,11 +1,13 @@
 -- One row. `clock` rises with every write; a version is the clock at the write that made it.
+-- `written` counts events.
 CREATE TABLE store (
     clock INTEGER NOT NULL,
+    written INTEGER NOT NULL,
     shared_version INTEGER NOT NULL,
     embedder TEXT,
     extractor TEXT
 );
-INSERT INTO store VALUES (0, 0, NULL, NULL);
+INSERT INTO store VALUES (0, 0, 0, NULL, NULL);
 
 CREATE TABLE users (
     id TEXT PRIMARY KEY,
@@ -35,6 +37,9 @@ CREATE TABLE documents (
     analysis TEXT NOT NULL,
     vectors BLOB NOT NULL
 );
+
+-- So that an item which was taken out of the catalogue is not recommended from the logs.
+CREATE TABLE removed_documents (id TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE TABLE topics (
     topic TEXT NOT NULL,
@@ -72,4 +77,10 @@ CREATE TABLE names (
     embedder TEXT NOT NULL,
     vector BLOB NOT NULL,
     PRIMARY KEY (user, name)
+);
+
+-- Models across users, as NumPy archives. They are fitted again if they are missing.
+CREATE TABLE models (
+    name TEXT PRIMARY KEY,
+    arrays BLOB NOT NULL
 );

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from personagraph.records import Extraction
+from personagraph.records import Event, Extraction
 from personagraph.records.stored import (
     CacheKey,
     Identity,
@@ -14,6 +14,7 @@ from personagraph.records.stored import (
     StoredDocument,
     StoredEvent,
     Summary,
+    Tally,
     Version,
 )
 from personagraph.stores.protocol import Change
@@ -48,6 +49,9 @@ class SQLiteStore:
         with self._database.reading() as db:
             return _version(db, user)
 
+    def tally(self) -> Tally:
+        return Tally(*self._select("SELECT written, shared_version FROM store")[0])
+
     def events(self, user: str, ids: Collection[str] | None = None) -> list[StoredEvent]:
         with self._database.reading() as db:
             if ids is None:
@@ -55,6 +59,13 @@ class SQLiteStore:
             return _in_order(
                 row for id in set(ids) for row in db.execute(f"{_EVENTS} AND id = ?", (user, id))
             )
+
+    def log(self, users: Collection[str]) -> list[Event]:
+        query = "SELECT record FROM events WHERE user = ? ORDER BY sort_key"
+        with self._database.reading() as db:
+            return [
+                rows.read_bare_event(*row) for user in sorted(users) for row in db.execute(query, (user,))
+            ]
 
     def turns(self, user: str, session: str | None, first: str, last: str) -> list[StoredEvent]:
         with self._database.reading() as db:
@@ -84,6 +95,7 @@ class SQLiteStore:
                 db.executemany(
                     "REPLACE INTO events VALUES (?,?,?,?,?,?,?,?,?,?)", map(rows.event_row, events)
                 )
+            db.execute("UPDATE store SET written = written + ?", (sum(len(c.events) for c in changes),))
             return True
 
     def document_ids(self) -> list[str]:
@@ -99,11 +111,22 @@ class SQLiteStore:
             db.executemany("REPLACE INTO documents VALUES (?, ?, ?, ?)", map(rows.document_row, documents))
             for stored in documents:
                 id = stored.document.id
+                db.execute("DELETE FROM removed_documents WHERE id = ?", (id,))
                 db.execute("DELETE FROM topics WHERE document = ?", (id,))
                 db.executemany(
                     "REPLACE INTO topics VALUES (?, ?)", ((phrase_key(t), id) for t in stored.topics)
                 )
             db.execute("UPDATE store SET shared_version = ?", (_tick(db),))
+
+    def remove_documents(self, ids: Collection[str]) -> None:
+        with self._database.writing() as db:
+            db.executemany("DELETE FROM documents WHERE id = ?", zip(ids))
+            db.executemany("DELETE FROM topics WHERE document = ?", zip(ids))
+            db.executemany("REPLACE INTO removed_documents VALUES (?)", zip(ids))
+            db.execute("UPDATE store SET shared_version = ?", (_tick(db),))
+
+    def removed_documents(self) -> set[str]:
+        return {id for (id,) in self._select("SELECT id FROM removed_documents")}
 
     def topic_shares(self, keys: Collection[str]) -> dict[str, float]:
         with self._database.reading() as db:
@@ -162,6 +185,15 @@ class SQLiteStore:
         cells = [(user, name, embedder, vector_bytes(vector)) for name, vector in vectors.items()]
         with self._database.writing() as db:
             db.executemany("REPLACE INTO names VALUES (?, ?, ?, ?)", cells)
+
+    def model(self, name: str) -> bytes | None:
+        return next(
+            (model for (model,) in self._select("SELECT arrays FROM models WHERE name = ?", name)), None
+        )
+
+    def save_model(self, name: str, model: bytes) -> None:
+        with self._database.writing() as db:
+            db.execute("REPLACE INTO models VALUES (?, ?)", (name, model))
 
     def close(self) -> None:
         self._database.close()

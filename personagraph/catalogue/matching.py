@@ -1,0 +1,62 @@
+"""How well each document matches a query, whoever asks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from personagraph.catalogue.index import Catalogue
+from personagraph.graph.vectors import cosines
+from personagraph.graphrag.signals import row_maxima
+from personagraph.queries import QueryPlan
+from personagraph.text.phrases import folded, phrase_key
+
+# A match is from 0 to about 1: a cosine, the share of the query's words, and BM25 to settle ties.
+MEANING = 0.7
+COVERAGE = 0.2
+BM25 = 0.1
+# A second passage of a document is quoted if it matches nearly as well as the best.
+NEARLY = 0.85
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """`by_passage` has a value a passage, and `scores` one a document."""
+
+    catalogue: Catalogue
+    plan: QueryPlan
+    by_passage: np.ndarray
+    scores: np.ndarray
+    titled: list[int]
+    tagged: np.ndarray
+
+    def passages(self, row: int) -> list[int]:
+        start, end = self.catalogue.starts[row : row + 2]
+        best = start + np.argsort(-self.by_passage[start:end], kind="stable")[:2]
+        return [int(p) for p in best if self.by_passage[p] >= NEARLY * self.by_passage[best[0]]]
+
+    def reason(self, row: int) -> str:
+        if row in self.titled:
+            return "has this title"
+        if row in self.tagged:
+            return "has this tag"
+        weights, vocabulary = self.catalogue.keywords.weights, self.catalogue.keywords.vocabulary
+        passage = self.passages(row)[0]
+        shared = [
+            word
+            for term, word in zip(self.plan.terms, self.plan.words or self.plan.terms, strict=True)
+            if term in vocabulary and weights[passage, vocabulary[term]]
+        ]
+        return f"has the words {', '.join(shared)}" if shared else "nearest in meaning"
+
+
+def match(catalogue: Catalogue, plan: QueryPlan) -> Match:
+    keywords = catalogue.keywords
+    whole = sum(map(keywords.idf_of, plan.terms)) or 1
+    covered = keywords.matches(plan.terms) @ keywords.idf[keywords.columns(plan.terms)] / whole
+    meaning = np.maximum(cosines(catalogue.vectors, plan.vector), 0)
+    by_passage = MEANING * meaning + COVERAGE * covered + BM25 * keywords.scores(plan.terms) / whole
+    scores = row_maxima(catalogue.passages, by_passage)
+    # A query that is a tag asks for a shelf: all that stands on it matches equally, so that taste decides.
+    tagged = catalogue.tags.get(phrase_key(plan.text), np.empty(0, int))
+    scores[tagged] = max(1.0, scores.max(initial=0))
+    return Match(catalogue, plan, by_passage, scores, catalogue.titles.get(folded(plan.text), []), tagged)
