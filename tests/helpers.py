@@ -6,6 +6,8 @@ from itertools import islice, product
 
 import numpy as np
 
+from personagraph import Completion
+
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
 
@@ -92,3 +94,14 @@ class WordEmbedder:
         self.seen += texts
         words = ([zlib.crc32(word.encode()) % 32 for word in text.lower().split()] for text in texts)
         return [np.bincount(hashes, minlength=32) for hashes in words]
+
+
+class Parrot:
+    """An LLM that gives its replies in turn, then the last one for ever, and remembers its prompts."""
+
+    def __init__(self, *replies):
+        self.replies, self.prompts = replies, []
+
+    def complete(self, messages, *, max_tokens):
+        self.prompts.append(messages)
+        return Completion(self.replies[min(len(self.prompts), len(self.replies)) - 1])

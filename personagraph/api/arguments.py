@@ -30,6 +30,12 @@ def text(name: str, value: object) -> str:
     return _read(name, value, to_text)
 
 
+def query(value: object) -> str:
+    if not isinstance(value, str):
+        raise PersonaGraphError(f"A query is text, not a {type(value).__name__}.")
+    return value.encode(errors="replace").decode()
+
+
 def names(name: str, values: object) -> list[str]:
     """Ids or labels, each once."""
     return list(dict.fromkeys(one_name(f"One of {name}", value) for value in _listed(name, values)))

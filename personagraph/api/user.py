@@ -85,7 +85,7 @@ class User:
         self, query: str, k: int = 10, *, as_of: Moment | None = None, mode: Mode = "auto"
     ) -> Records[Hit]:
         """The `k` events that best match the query."""
-        found = self._services.retrieve(self.id, query, moment(as_of), mode)
+        found = self._services.retrieve(self.id, arguments.query(query), moment(as_of), mode)
         return Records(Hit, map(found.hit, found.best_rows(whole_number("k", k))))
 
     def context(
@@ -98,7 +98,7 @@ class User:
         cohorts: bool = False,
     ) -> Context:
         """What a model needs to answer for this user. `cohorts` adds what people like them tend to choose."""
-        found = self._services.retrieve(self.id, query, moment(as_of), mode)
+        found = self._services.retrieve(self.id, arguments.query(query), moment(as_of), mode)
         return self._services.context(self.id, found, whole_number("max_tokens", max_tokens), cohorts)
 
     def ask(
@@ -112,12 +112,17 @@ class User:
     ) -> Answer:
         """A cited answer: the LLM's if the graph has one, and otherwise an extractive one."""
         return self._services.answer(
-            self.id, query, moment(as_of), mode, whole_number("max_tokens", max_tokens), cohorts
+            self.id,
+            arguments.query(query),
+            moment(as_of),
+            mode,
+            whole_number("max_tokens", max_tokens),
+            cohorts,
         )
 
     def search_documents(self, query: str, k: int = 10, *, unseen: bool = False) -> Records[Hit]:
         """The documents that best match the query and this user. `unseen` leaves out those they know."""
-        return self._services.chooser.search(self.id, query, whole_number("k", k), unseen)
+        return self._services.chooser.search(self.id, arguments.query(query), whole_number("k", k), unseen)
 
     def recommend(self, k: int = 10) -> Records[Hit]:
         """Items that the user has not seen, from their tastes and from the crowd."""
@@ -127,7 +132,8 @@ class User:
         self, candidates: Iterable[str | int | Document | Hit | Mapping[str, Any]], query: str | None = None
     ) -> Records[Hit]:
         """Ids, documents or plain texts in this user's order, without those that break a constraint."""
-        return self._services.chooser.rank(self.id, arguments.candidates(candidates), query)
+        asked = None if query is None else arguments.query(query)
+        return self._services.chooser.rank(self.id, arguments.candidates(candidates), asked)
 
     def predict_label(self, text: str, labels: Iterable[str] | None = None) -> Prediction[str]:
         """The label that the user would give a text: one of `labels`, or else their own or a common one."""

@@ -14,7 +14,8 @@ from personagraph.models.embedder import unit
 from personagraph.records import Document
 from personagraph.records.events import tagged_wording, wording
 from personagraph.records.stored import StoredDocument, Vectors
-from personagraph.text.phrases import folded, phrase_key
+from personagraph.text.phrases import phrase_key
+from personagraph.text.terms import words
 
 _YEAR = re.compile(r" *\(\d{4}\)$")
 
@@ -80,11 +81,11 @@ class Catalogue:
 
     @cached_property
     def titles(self) -> dict[str, list[int]]:
-        """By `folded` title, also without a year in brackets."""
+        """By `title_key`, also without a year in brackets."""
         rows = defaultdict(list)
         for row, document in enumerate(self.documents):
             for title in {document.title, _YEAR.sub("", document.title)} if document.title else ():
-                rows[folded(title)].append(row)
+                rows[title_key(title)].append(row)
         return dict(rows)
 
     def name(self, row: int) -> str:
@@ -106,6 +107,10 @@ class Catalogue:
         holders = [weights.indices[weights.indptr[column] : weights.indptr[column + 1]] for column in columns]
         passages, counts = np.unique(np.concatenate(holders), return_counts=True)
         return np.unique(self.owners[passages[counts == len(columns)]])
+
+
+def title_key(title: str) -> str:
+    return " ".join(words(title)) or title
 
 
 def _heading(document: Document) -> str:

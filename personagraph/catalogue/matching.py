@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from personagraph.catalogue.index import Catalogue
+from personagraph.catalogue.index import Catalogue, title_key
 from personagraph.graph.vectors import cosines
 from personagraph.graphrag.signals import row_maxima
 from personagraph.queries import QueryPlan
-from personagraph.text.phrases import folded, phrase_key
+from personagraph.text.phrases import phrase_key
 
 # A match is from 0 to about 1: a cosine, the share of the query's words, and BM25 to settle ties.
 MEANING = 0.7
@@ -59,4 +59,4 @@ def match(catalogue: Catalogue, plan: QueryPlan) -> Match:
     # A query that is a tag asks for a shelf: all that stands on it matches equally, so that taste decides.
     tagged = catalogue.tags.get(phrase_key(plan.text), np.empty(0, int))
     scores[tagged] = max(1.0, scores.max(initial=0))
-    return Match(catalogue, plan, by_passage, scores, catalogue.titles.get(folded(plan.text), []), tagged)
+    return Match(catalogue, plan, by_passage, scores, catalogue.titles.get(title_key(plan.text), []), tagged)

@@ -21,11 +21,11 @@ SAID = {"like": 0.8, "dislike": -2.5}
 INFERRED = {"like": 0.1, "dislike": -0.15}
 OWN_ITEM = {"like": 0.2, "dislike": -2.5}
 MOST_INFERRED = 40
-# What a cosine adds: with the history as a whole, and with the nearest single event.
+# What the cosine with the history as a whole adds.
 OVERALL = 0.4
-NEAREST = 0.6
 # Unrelated texts reach about this cosine.
 UNRELATED = 0.1
+WORTH_TELLING = 0.15
 # To speak of a thing, or to choose it at all, shows some interest in its kind.
 ATTENTION = 0.3
 LATEST_EVENTS = 1000
@@ -52,7 +52,7 @@ class Tastes:
     def closeness(self, rows: np.ndarray) -> np.ndarray:
         """How near each of these is to one event. A small interest counts as much as a large one."""
         pulls = self._pulls(rows)
-        closeness: np.ndarray = NEAREST * (pulls.max(axis=1, initial=0) + pulls.min(axis=1, initial=0))
+        closeness: np.ndarray = pulls.max(axis=1, initial=0) + pulls.min(axis=1, initial=0)
         return closeness
 
     def allows(self, row: int) -> bool:
@@ -65,7 +65,7 @@ class Tastes:
             if named:
                 yield f"you {polarity} {', '.join(named[:3])}"
         pulls = self._pulls(np.array([row]))[0]
-        if pulls.max(initial=0) > UNRELATED:
+        if pulls.max(initial=0) > WORTH_TELLING:
             entry = self._graph.history[self._interests[0][pulls.argmax()]]
             yield f"close to “{shortened(entry.item_name or entry.text, 60)}” in your history"
 

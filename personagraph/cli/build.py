@@ -67,7 +67,7 @@ def add_documents(
     extractors: Extractors = None,
     as_json: Json = False,
 ) -> None:
-    """Import the catalogue that events' items point to."""
+    """Import shared documents: a table, or a folder of text and Markdown files."""
     with personagraph.PersonaGraph(store, embedder=embedder, nlp=nlp, extractors=extractors) as graph:
         show(graph.add_documents(file, format=format, columns=_mapping(columns), on_error=on_error), as_json)
 

@@ -28,6 +28,7 @@ Extractors = Annotated[
     list[str] | None, Option("--extractor", help="An LLM that adds to the rules: openai:MODEL.")
 ]
 Query = Annotated[str, Argument(help="A question, or words to look for.")]
+Count = Annotated[int, Option("-k", "--k", help="How many hits.")]
 AsOf = Annotated[str | None, Option("--as-of", help="Use only what had happened by this time.")]
 
 

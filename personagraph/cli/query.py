@@ -7,6 +7,7 @@ import typer
 from personagraph.cli.options import (
     DEFAULT_STORE,
     AsOf,
+    Count,
     Embedder,
     Json,
     Llm,
@@ -24,6 +25,7 @@ Mode = Annotated[
     Any, typer.Option("--mode", parser=str, metavar="MODE", help="auto, local, global, drift or flat.")
 ]
 History = Annotated[bool, typer.Option("--history", help="Also those that have ended.")]
+Cohorts = Annotated[bool, typer.Option("--cohorts", help="Add what people like this user choose.")]
 MaxTokens = Annotated[int, typer.Option("--max-tokens", help="The context's budget.")]
 
 
@@ -35,12 +37,13 @@ def ask(
     llm: Llm = None,
     as_of: AsOf = None,
     mode: Mode = "auto",
+    cohorts: Cohorts = False,
     embedder: Embedder = None,
     as_json: Json = False,
 ) -> None:
     """Answer a question for one user, with citations."""
     with open_user(store, user, embedder=embedder, llm=llm) as person:
-        answer = person.ask(query, as_of=as_of, mode=mode)
+        answer = person.ask(query, as_of=as_of, mode=mode, cohorts=cohorts)
     show(answer if as_json else answer_text(answer), as_json)
 
 
@@ -49,7 +52,7 @@ def search(
     query: Query,
     store: Store = DEFAULT_STORE,
     user: UserId = None,
-    k: Annotated[int, typer.Option("-k", "--k", help="How many hits.")] = 10,
+    k: Count = 10,
     as_of: AsOf = None,
     mode: Mode = "auto",
     embedder: Embedder = None,
@@ -68,12 +71,13 @@ def context(
     max_tokens: MaxTokens = 1500,
     as_of: AsOf = None,
     mode: Mode = "auto",
+    cohorts: Cohorts = False,
     embedder: Embedder = None,
     as_json: Json = False,
 ) -> None:
     """Print what a model would be given to answer a question."""
     with open_user(store, user, embedder=embedder) as person:
-        show(person.context(query, max_tokens, as_of=as_of, mode=mode), as_json)
+        show(person.context(query, max_tokens, as_of=as_of, mode=mode, cohorts=cohorts), as_json)
 
 
 @app.command()

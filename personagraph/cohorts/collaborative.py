@@ -17,11 +17,12 @@ NEIGHBOURS = 50
 PATHS = 1000
 STEPS = np.arange(1, 41)
 # So many items back, or steps ahead, an item counts half.
-HALF_BACK = 3
+HALF_BACK = 2
 HALF_BACK_FOR_LIKENESS = 10
 HALF_AHEAD = 10
 # With this many neighbours, their choices count half.
 HALF_TRUST = 2
+FAINT = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +51,14 @@ def suggest(choices: Choices, user: str, own: Mapping[str, float]) -> Suggestion
     is_other = choices.choosers[places] != choices.user_number.get(user, -1)
     places, back = places[is_other], back[is_other]
     ours = np.array([score for _, score in latest])[back]
-    agreement = (1 + ours * choices.scores[places]).clip(0)
+    agreement = (1 + 2 * ours * choices.scores[places]).clip(0)
 
     others, which = np.unique(choices.choosers[places], return_inverse=True)
     rarity = (choices.reach[choices.chosen[places]] + 5) ** -0.5
     shared = np.bincount(which, agreement * rarity / (1 + back / HALF_BACK_FOR_LIKENESS), len(others))
     likeness = shared / np.sqrt(choices.starts[others + 1] - choices.starts[others])
 
-    leading = likeness[which] * agreement * (1 + ours).clip(0, 1) / (1 + back / HALF_BACK)
+    leading = likeness[which] * agreement * (1 + 2 * ours).clip(0, 1) / (1 + back / HALF_BACK)
     best = np.argsort(-leading, kind="stable")[:PATHS]
     followers, pulls = _what_came_next(choices, places[best], leading[best])
     next_scores = np.bincount(followers.ravel(), pulls.ravel(), len(choices.items))
@@ -92,7 +93,7 @@ def _worth(scores: np.ndarray) -> np.ndarray:
 
 
 def _relative(scores: np.ndarray, seen: list[int]) -> np.ndarray:
-    """On a scale where the best unseen item has 1."""
-    best = np.delete(scores, seen).max(initial=0)
+    """On a scale where the best unseen item has 1, unless it is faint beside those seen."""
+    best = max(np.delete(scores, seen).max(initial=0), FAINT * scores.max(initial=0))
     relative: np.ndarray = np.minimum(scores / best, 1) if best else np.zeros(len(scores))
     return relative

@@ -20,7 +20,7 @@ SAMPLED_USERS = 4000
 NEIGHBOURS = 15
 KEPT_TRAITS = 30
 SHOWN_TRAITS = 5
-# A trait is ranked by its share of the members, less this much of its share of all users.
+# A trait is ranked by its mean link among the members, less this much of that among all users.
 COMMONNESS = 0.8
 # Past this many cohorts, the smallest are dissolved.
 MOST_COHORTS = 500
@@ -83,21 +83,23 @@ def group_users(interests: Interests, shelf: Catalogue) -> Grouping:
     showable = np.array(
         [key[0] == TOPIC or (key[0] == ITEM and key[1:] in shelf.row_of) for key in interests.keys]
     )
-    shares = np.bincount(links.indices) / len(linked)
+    usual = links.sum(axis=0) / len(linked)
     traits = [
-        _traits(links[np.flatnonzero(labels == n)], shares, showable, interests) for n in range(len(largest))
+        _traits(links[np.flatnonzero(labels == n)], usual, showable, interests) for n in range(len(largest))
     ]
     return Grouping(interests, labels, centres, traits)
 
 
 def _traits(
-    members: sparse.csr_array, shares: np.ndarray, showable: np.ndarray, interests: Interests
+    members: sparse.csr_array, usual: np.ndarray, showable: np.ndarray, interests: Interests
 ) -> list[int]:
     """The most telling items, and as many topics."""
-    counts = np.bincount(members.indices, minlength=len(shares))
+    counts = np.bincount(members.indices, minlength=len(usual))
     nodes = np.flatnonzero((counts >= FEWEST_USERS) & showable)
     ranked = nodes[
-        np.argsort(COMMONNESS * shares[nodes] - counts[nodes] / max(members.shape[0], 1), kind="stable")
+        np.argsort(
+            COMMONNESS * usual[nodes] - members.sum(axis=0)[nodes] / max(members.shape[0], 1), kind="stable"
+        )
     ]
     return [
         node

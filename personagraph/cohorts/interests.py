@@ -72,6 +72,7 @@ class Linker:
         self._store = store
         self._shelf = shelf
         self._keys: dict[str, str] = {}
+        self._topics: dict[int, list[str]] = {}
 
     def links(self, events: Sequence[Event]) -> dict[str, float]:
         links: dict[str, float] = defaultdict(float)
@@ -79,8 +80,8 @@ class Linker:
             row = self._shelf.row_of.get(item)
             self.names[ITEM + item] = item if row is None else self._shelf.name(row)
             links[ITEM + item] = 1
-            for topic in () if row is None else self._shelf.stored[row].topics:
-                links[self._node(TOPIC, topic)] += NAMED
+            for node in () if row is None else self._topics_of(row):
+                links[node] += NAMED
         scores = action_scores(events)
         welcome = {event.id: event for row, event in enumerate(events) if scores.get(row, 1) > 0}
         for tag in (tag for e in welcome.values() if item_of(e) not in self._shelf.row_of for tag in e.tags):
@@ -104,6 +105,16 @@ class Linker:
                 weight = links.pop(liked, 0) + 1
                 if not signal.withdrawn:
                     links[liked if signal.polarity == "like" else disliked] = weight
+
+    def _topics_of(self, row: int) -> list[str]:
+        """A name that stands in one document alone says no more than the item does."""
+        if row not in self._topics:
+            stored, holders = self._shelf.stored[row], self._shelf.topics
+            telling = (
+                t for t in stored.topics if t in stored.document.tags or len(holders[phrase_key(t)]) > 1
+            )
+            self._topics[row] = [self._node(TOPIC, topic) for topic in telling]
+        return self._topics[row]
 
     def _node(self, mark: str, phrase: str) -> str:
         if phrase not in self._keys:

@@ -18,8 +18,8 @@ from personagraph.stores import Store
 
 MOST_LABELS = 100
 LOOSENESS = 20
-# So many labels back, one counts half among the user's habits.
-HALF_BACK = 5
+# So many labels back, one counts a quarter among the user's habits.
+FAR_BACK = 10
 # Below 1, a rare label gains less from being this user's habit.
 PRIOR_POWER = 0.9
 # With this many examples, the classifier counts as much as likeness does. Likeness is a cosine times this.
@@ -101,7 +101,7 @@ def predict_label(
     trust = examples.sum() / (examples.sum() + HALF_TRUST) * (examples > 0)
     by_text = trust * np.array([learnt.get(label, 0) for label in options]) + (1 - trust) * likeness
 
-    recency = 1 / (1 + np.arange(len(classes))[::-1] / HALF_BACK)
+    recency = 1 / (1 + np.arange(len(classes))[::-1] / FAR_BACK) ** 2
     habit = recency @ classes * len(classes) / max(recency.sum(), 1) + prior
     scores = by_text * habit / prior**PRIOR_POWER + 1e-12
     best = int(scores.argmax())

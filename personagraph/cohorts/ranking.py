@@ -16,12 +16,14 @@ from personagraph.records import Hit
 from personagraph.records.settings import Part
 
 POPULARITY = 0.1
+CLOSENESS = 0.5
 SHORTLIST = 200
 # With a query, a match is multiplied by e to the power of this times the personal score.
 PERSONAL = 0.35
-# The crowd's scores are scaled to the best of the documents that match at least this well, but by 10 at most.
+# Documents that match this share as well as the best are its rivals. A signal is scaled to its best among
+# them, unless that is fainter than this.
 RIVALS = 0.8
-FAINTEST_CROWD = 0.1
+FAINTEST = 0.1
 TITLED = 10.0
 
 
@@ -60,7 +62,9 @@ class Ranking:
         if "history" not in self.without:
             personal += self._tastes.scores()
             shortlist = _best(self._weighed(personal), SHORTLIST)
-            personal[shortlist] += self._tastes.closeness(shortlist)
+            closeness = np.zeros(len(personal))
+            closeness[shortlist] = self._tastes.closeness(shortlist)
+            personal += CLOSENESS * self._among_rivals(closeness)
         return self._weighed(personal)
 
     def _weighed(self, personal: np.ndarray) -> np.ndarray:
@@ -72,13 +76,18 @@ class Ranking:
         return scores
 
     def _crowd_scores(self) -> np.ndarray:
-        scores = self.shelf.by_document(self._suggestions.scores)
-        if self.match:
-            rivals = self.match.scores >= RIVALS * self.match.scores.max(initial=0)
-            rivals[self._left_out] = False
-            scores = np.minimum(scores / scores[rivals].max(initial=FAINTEST_CROWD), 1)
+        scores = self._among_rivals(self.shelf.by_document(self._suggestions.scores))
         scores += POPULARITY * self.shelf.by_document(self.shelf.choices.popularity)
         return scores
+
+    def _among_rivals(self, values: np.ndarray) -> np.ndarray:
+        """So that a faint signal still settles which "Jaguar" is meant."""
+        if not self.match:
+            return values
+        rivals = self.match.scores >= RIVALS * self.match.scores.max(initial=0)
+        rivals[self._left_out] = False
+        scaled: np.ndarray = (values / values[rivals].max(initial=FAINTEST)).clip(-1, 1)
+        return scaled
 
     def _crowd_reasons(self, row: int) -> Iterator[str]:
         choices, item = self.shelf.choices, int(self.shelf.items[row])
@@ -100,7 +109,7 @@ class Ranking:
 
     @cached_property
     def _suggestions(self) -> Suggestions:
-        events = () if "history" in self.without else (entry.event for entry in self.graph.history)
+        events = (entry.event for entry in self.graph.history)
         return suggest(self.shelf.choices, self.user, item_scores(own_events(events)))
 
     @cached_property

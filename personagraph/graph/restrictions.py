@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -10,14 +10,9 @@ from personagraph.records import Preference
 from personagraph.text.terms import stems, terms, words
 
 _LISTS = tomllib.loads(files(__package__).joinpath("restrictions.toml").read_text(encoding="utf-8"))
-KINDS, ABSENT_BEFORE, ABSENT_AFTER, IMITATIONS, INEDIBLE = (
-    frozenset(stems(_LISTS[name].split()))
-    for name in ("kinds", "absent_before", "absent_after", "imitations", "inedible")
-)
-# How many words back a "no" or a "without" reaches.
-REACH = 4
+_WORDS = {name: frozenset(stems(text.split())) for name, text in _LISTS.items() if isinstance(text, str)}
 
-_CLAUSE_END = re.compile(r"[.,;:!?()\n]|\b(?:but|with|try)\b", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"[.;:!?()\n]")
 
 
 @dataclass(frozen=True)
@@ -30,22 +25,35 @@ class Restriction:
     assurance: str
 
     def is_broken_by(self, text: str, tags: Sequence[str] = ()) -> bool:
-        if self.foods and not INEDIBLE.isdisjoint(terms(" ".join(tags))):
+        if self.foods and not _WORDS["inedible"].isdisjoint(terms(" ".join(tags))):
             return False
-        clauses = [stems(words(clause)) for clause in _CLAUSE_END.split("\n".join([text, *tags]))]
-        if self.phrase and any(self.phrase <= {term for term, _ in _offered(c)} for c in clauses):
+        sentences = [_tokens(part) for part in (*_SENTENCE_END.split(text), *tags)]
+        if self.phrase and any(self._names_phrase(sentence) for sentence in sentences):
             return True
-        if any(_assures(clause, self.assurance) for clause in clauses):
-            return False
-        return any(
-            term in self.foods and (before in self.foods or before not in IMITATIONS or self._is_plant(term))
-            for clause in clauses
-            for term, before in _offered(clause)
+        return not any(self._is_assured(_tokens(tag)) for tag in tags) and any(
+            self._names_food(sentence) and not self._is_assured(sentence) for sentence in sentences
         )
 
-    def _is_plant(self, term: str) -> bool:
-        """Only animal foods are imitated: "almond milk" is no milk, but "coconut cashews" are cashews."""
-        return term not in _foods(_LISTS["diets"]["vegan"])
+    def _names_phrase(self, sentence: list[str]) -> bool:
+        """Its terms must stand close together."""
+        offered = [term if _is_offered(sentence, place) else "" for place, term in enumerate(sentence)]
+        return any(
+            self.phrase <= set(offered[start : start + len(self.phrase) + 1]) for start in range(len(offered))
+        )
+
+    def _names_food(self, sentence: list[str]) -> bool:
+        return any(
+            term in self.foods and _is_offered(sentence, place) and not _is_imitated(sentence, place)
+            for place, term in enumerate(sentence)
+        )
+
+    def _is_assured(self, sentence: list[str]) -> bool:
+        """Gluten-free pasta and a vegan lasagne are taken at their word."""
+        said = self.assurance.split()
+        return any(
+            sentence[place : place + len(said)] == said and not _is_denied(sentence, place)
+            for place in range(len(sentence))
+        )
 
 
 def restrictions(preferences: Iterable[Preference]) -> list[Restriction]:
@@ -57,14 +65,14 @@ def restrictions(preferences: Iterable[Preference]) -> list[Restriction]:
 def telling_terms(target: str) -> list[str]:
     """The target's terms, without those that only name its kind."""
     own = terms(target)
-    return [term for term in own if term not in KINDS] or own
+    return [term for term in own if term not in _WORDS["kinds"]] or own
 
 
 def _restriction(preference: Preference) -> Restriction:
     own = telling_terms(preference.target)
     name = " ".join(term for term in own if term != "free")
-    if preference.polarity == "dislike" or (preference.constraint and "free" in own):
-        foods = next((_foods(key) for key in _LISTS["foods"] if _as_terms(key) == name), frozenset[str]())
+    foods = next((_foods(key) for key in _LISTS["foods"] if _as_terms(key) == name), frozenset[str]())
+    if preference.polarity == "dislike" or (preference.constraint and foods and "free" in own):
         return Restriction(preference, frozenset(name.split()), foods, f"{name} free")
     diets = (ruled_out for key, ruled_out in _LISTS["diets"].items() if f" {_as_terms(key)} " in f" {name} ")
     return Restriction(preference, frozenset(), _foods(" ".join(diets) * preference.constraint), name)
@@ -84,22 +92,34 @@ def _as_terms(key: str) -> str:
     return " ".join(stems(key.split("_")))
 
 
-def _offered(clause: list[str]) -> Iterator[tuple[str, str]]:
-    """Each term that is not said to be absent, with the one before it."""
-    for place, term in enumerate(clause):
-        before = [t for t in clause[max(place - REACH, 0) : place] if t != "free"]
-        free_of = "free of" in " ".join(clause[max(place - REACH, 0) : place])
-        if (
-            not free_of
-            and ABSENT_BEFORE.isdisjoint(before)
-            and ABSENT_AFTER.isdisjoint(clause[place + 1 :][:1])
-        ):
-            yield term, clause[place - 1] if place else ""
+def _tokens(text: str) -> list[str]:
+    return [token for part in text.split(",") for token in (*stems(words(part)), ",")]
 
 
-def _assures(clause: list[str], assurance: str) -> bool:
-    """ "Gluten-free pasta" and "vegan lasagne" are taken at their word; "not vegan" is not."""
-    first = assurance.partition(" ")[0]
-    return f" {assurance} " in f" {' '.join(clause)} " and ABSENT_BEFORE.isdisjoint(
-        term for term in clause[: clause.index(first)] if term != "free"
+def _is_offered(sentence: list[str], place: int) -> bool:
+    return _WORDS["absent_after"].isdisjoint(sentence[place + 1 : place + 2]) and not _is_denied(
+        sentence, place
     )
+
+
+def _is_denied(sentence: list[str], place: int) -> bool:
+    """A denial reaches along a list of foods: "no eggs, milk or peanuts"."""
+    for back in range(place - 1, -1, -1):
+        word = sentence[back]
+        if word in _WORDS["absent_before"]:
+            return word != "free" or sentence[back + 1] == "of"
+        is_listed = word in _FOODS and sentence[back + 1] in (",", "or", "and", "nor")
+        if not (word in _WORDS["between"] or is_listed or (word == "," and "or" in sentence[back:])):
+            break
+    return False
+
+
+def _is_imitated(sentence: list[str], place: int) -> bool:
+    before, food = sentence[place - 1], sentence[place]
+    is_plant_milk = food in _DAIRY and before in _WORDS["plant_milks"]
+    return is_plant_milk or (
+        food in _ANIMAL and before in _WORDS["imitations"] and (before == "vegan" or food not in _DAIRY)
+    )
+
+
+_FOODS, _DAIRY, _ANIMAL = map(_foods, (" ".join(_LISTS["foods"]), "dairy", "meat seafood dairy"))

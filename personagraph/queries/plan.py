@@ -41,13 +41,10 @@ class QueryPlan:
 
 
 def plan_query(
-    query: str, mode: Mode, graph: UserGraph, embed: Embed, rewriter: LLM | None = None
+    text: str, mode: Mode, graph: UserGraph, embed: Embed, rewriter: LLM | None = None
 ) -> QueryPlan:
-    if not isinstance(query, str):
-        raise PersonaGraphError(f"A query is text, not a {type(query).__name__}.")
     if mode not in get_args(Mode):
         raise PersonaGraphError(f"Unknown mode {mode!r}. Use one of {', '.join(get_args(Mode))}.")
-    text = query.encode(errors="replace").decode()
     kind = intent.read_intent(text)
     if mode == "flat" or not text.strip():
         vector = embed([text.strip() or "?"]) * bool(text.strip())

@@ -105,3 +105,15 @@ def test_cypher_lists_and_prints_the_named_queries(run):
     assert "A user's tastes" in run("cypher")[1]
     assert "MATCH (:PgUser {id: $user})" in run("cypher", "tastes")[1]
     assert "Use one of changes, evidence" in run("cypher", "nothing")[2]
+
+
+def test_documents_are_searched_recommended_and_removed(run, sample_store):
+    run("copy", sample_store, "users.db")
+    assert (
+        "Classic Jaguar"
+        in json.loads(run("search-documents", "Jaguar", "--user", "ben", "--json")[1])[0]["text"]
+    )
+    first = json.loads(run("recommend", "--user", "ana", "--json")[1])[0]["id"]
+    assert run("remove-documents", first)[1] == "1 removed, 0 skipped\n"
+    assert first not in run("recommend", "--user", "ana")[1]
+    assert "barbecue" in run("cohorts")[1]

@@ -113,6 +113,29 @@ class StoreContract:
         assert store.users() == [text]
         assert [s.event.text for s in store.events(text, [text])] == [text]
 
+    def test_the_log_has_events_alone_in_order(self, store):
+        put(store, stored("late", at=2), stored("early", at=1))
+        put(store, stored("other", user="ben"))
+        assert store.log(["ben", "ana", "cy"]) == [s.event for u in ("ana", "ben") for s in store.events(u)]
+        assert store.tally().written == 3
+
+    def test_a_removed_document_leaves_its_id_until_it_is_put_again(self, store):
+        document = StoredDocument(Document(id="d", tags=("jazz",)), ANALYSIS)
+        store.put_documents([document])
+        before = store.tally().shared
+        store.remove_documents(["d"])
+        assert (store.document_ids(), store.removed_documents()) == ([], {"d"})
+        assert store.topic_shares(["jazz"]) == {}
+        assert store.tally().shared == store.version("ana").shared != before
+        store.put_documents([document])
+        assert (store.document_ids(), store.removed_documents()) == (["d"], set())
+
+    def test_keeps_the_latest_model_of_a_name(self, store):
+        assert store.model("choices") is None
+        for model in (b"old", b"\0new"):
+            store.save_model("choices", model)
+        assert store.model("choices") == b"\0new"
+
     def test_keeps_extreme_values(self, store):
         for text in ("0001-01-01T00:00Z", "9999-12-31T23:59:59.999999Z", "1969-12-31T23:59:59.999999Z"):
             time = datetime.fromisoformat(text)
