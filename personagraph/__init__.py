@@ -4,9 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from personagraph.api import PersonaGraph, User, copy_store
+    from personagraph.api import PersonaGraph, Session, Tools, User, copy_store
     from personagraph.records import (
         Answer,
+        AnswerStream,
         Claim,
         Cohort,
         Community,
@@ -23,15 +24,18 @@ if TYPE_CHECKING:
         PersonaGraphError,
         Prediction,
         Preference,
+        Prompt,
         Settings,
         Signal,
         SimilarUser,
+        Step,
         Turn,
         Usage,
     )
 
 __all__ = [
     "Answer",
+    "AnswerStream",
     "Claim",
     "Cohort",
     "Community",
@@ -49,9 +53,13 @@ __all__ = [
     "PersonaGraphError",
     "Prediction",
     "Preference",
+    "Prompt",
+    "Session",
     "Settings",
     "Signal",
     "SimilarUser",
+    "Step",
+    "Tools",
     "Turn",
     "Usage",
     "User",
@@ -62,7 +70,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "api" if name in ("PersonaGraph", "User", "copy_store") else "records"
+    home = "api" if name in ("PersonaGraph", "Session", "Tools", "User", "copy_store") else "records"
     return getattr(import_module(f"{__name__}.{home}"), name)
 
 

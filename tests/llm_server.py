@@ -15,6 +15,16 @@ def reply(text, finish_reason="stop", **message):
     return 200, {"choices": [choice], "usage": {"prompt_tokens": 120, "completion_tokens": 15}}
 
 
+def streamed(*pieces, finish_reason="stop"):
+    """With no `finish_reason`, the stream just ends, as when the server dies."""
+    choices = [{"index": 0, "delta": {"content": piece}} for piece in pieces]
+    chunks = [{"choices": [choice]} for choice in choices]
+    if finish_reason:
+        chunks.append({"choices": [{"index": 0, "delta": {}, "finish_reason": finish_reason}]})
+        chunks.append({"choices": [], "usage": {"prompt_tokens": 120, "completion_tokens": 15}})
+    return 200, "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks).encode()
+
+
 def failure(status, message="no"):
     return status, {"error": {"message": message}}
 

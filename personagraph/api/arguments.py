@@ -3,15 +3,36 @@
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime
 from numbers import Integral
-from typing import TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from personagraph.logs import Row, to_document
 from personagraph.logs.cells import is_empty, to_name, to_text
 from personagraph.logs.times import to_time
-from personagraph.records import Document, PersonaGraphError
+from personagraph.queries import Mode
+from personagraph.records import Document, PersonaGraphError, Prompt
 
 T = TypeVar("T")
 Moment: TypeAlias = datetime | date | str | float
+
+CONTEXT_TOKENS = 1500
+
+
+class Request(NamedTuple):
+    """How a context is to be made."""
+
+    max_tokens: int
+    as_of: datetime | None
+    mode: Mode
+    cohorts: bool
+    prompt: Prompt
+
+
+def request(
+    max_tokens: int, as_of: Moment | None, mode: Mode, cohorts: bool, prompt: Prompt | None
+) -> Request:
+    if not isinstance(prompt, Prompt | None):
+        raise PersonaGraphError(f"prompt= takes a personagraph.Prompt, not a {type(prompt).__name__}.")
+    return Request(whole_number("max_tokens", max_tokens), moment(as_of), mode, cohorts, prompt or Prompt())
 
 
 def user_id(value: object) -> str:
@@ -38,7 +59,7 @@ def query(value: object) -> str:
 
 def names(name: str, values: object) -> list[str]:
     """Ids or labels, each once."""
-    return list(dict.fromkeys(one_name(f"One of {name}", value) for value in _listed(name, values)))
+    return list(dict.fromkeys(one_name(f"One of {name}", value) for value in listed(name, values)))
 
 
 def candidates(values: object) -> list[str | Document]:
@@ -47,7 +68,7 @@ def candidates(values: object) -> list[str | Document]:
             return to_document(Row(f"candidate {number}", value))
         return value if isinstance(value, Document) else one_name("A candidate", getattr(value, "id", value))
 
-    return [read(*each) for each in enumerate(_listed("candidates", values), start=1)]
+    return [read(*each) for each in enumerate(listed("candidates", values), start=1)]
 
 
 def moment(as_of: Moment | None) -> datetime | None:
@@ -60,7 +81,7 @@ def whole_number(name: str, value: object) -> int:
     return int(value)
 
 
-def _listed(name: str, values: object) -> Iterable[object]:
+def listed(name: str, values: object) -> Iterable[Any]:
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise PersonaGraphError(f"{name} must be a list, not a {type(values).__name__}.")
     return values

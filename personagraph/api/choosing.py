@@ -7,11 +7,13 @@ from itertools import islice, takewhile
 import numpy as np
 
 from personagraph.catalogue import Catalogue
-from personagraph.catalogue.matching import match
+from personagraph.catalogue.matching import least_for_context, match
 from personagraph.cohorts import Crowd, labels, ratings, second_opinion
+from personagraph.cohorts.choices import fit_choices
 from personagraph.cohorts.ranking import Ranking
 from personagraph.cohorts.shelf import Shelf
 from personagraph.graph import UserGraph
+from personagraph.graphrag.context import MOST_DOCUMENTS
 from personagraph.indexing import Analyser, GraphLoader
 from personagraph.models import LLM
 from personagraph.models.embedder import unit
@@ -20,11 +22,6 @@ from personagraph.records import Document, Hit, Prediction, Records, Settings
 from personagraph.records.events import wording
 from personagraph.records.stored import StoredDocument, Vectors
 from personagraph.text.passages import passages
-
-# A document enters a context if it matches this well, and at least this share as well as the best.
-BEARS = 0.2
-NEAR_BEST = 0.6
-MOST_IN_CONTEXT = 5
 
 
 @dataclass(frozen=True)
@@ -61,17 +58,23 @@ class Chooser:
         shelf = Shelf(Catalogue([stored[id] for id in by_id]), known.choices, catalogue.row_of)
         return _hits(self._ranking(user, shelf, query, unseen=False), len(by_id))
 
+    def documents(self, user: str, graph: UserGraph, plan: QueryPlan, *, personal: bool) -> Ranking:
+        """A store with no documents is spared fitting the crowd's model."""
+        shelf = (
+            self.crowd.documents() if len(self.crowd.catalogue()) else Shelf(Catalogue([]), fit_choices([]))
+        )
+        without = self.settings.without if personal else ("history", "crowd")
+        return Ranking(user, graph, shelf, match(shelf.catalogue, plan), without=without)
+
     def for_context(self, user: str, graph: UserGraph, plan: QueryPlan) -> list[Hit]:
-        """The documents that bear on a question. One about the user's own tastes needs none."""
-        if not len(self.crowd.catalogue()) or plan.intent not in ("fact", "advice"):
+        """The documents that bear on a question."""
+        if not len(self.crowd.catalogue()):
             return []
-        shelf = self.crowd.documents()
-        found = match(shelf.catalogue, plan)
-        without = ("history", "crowd") if plan.mode == "flat" else self.settings.without
-        ranking = Ranking(user, graph, shelf, found, without=without)
-        least = max(BEARS, NEAR_BEST * found.scores.max())
+        ranking = self.documents(user, graph, plan, personal=plan.mode != "flat")
+        matches = ranking.match.scores if ranking.match else ranking.scores
+        least = least_for_context(plan, matches.max())
         rows = takewhile(lambda row: ranking.scores[row] >= least, ranking.rows())
-        return [ranking.hit(row) for row in islice(rows, MOST_IN_CONTEXT)]
+        return [ranking.hit(row) for row in islice((r for r in rows if matches[r] >= least), MOST_DOCUMENTS)]
 
     def label(self, user: str, text: str, allowed: Iterable[str] | None) -> Prediction[str]:
         graph, model = self.loader.graph(user), self.crowd.labels.get()

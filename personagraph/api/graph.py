@@ -47,7 +47,7 @@ class PersonaGraph:
         auth: A Neo4j account's name and password. By default, NEO4J_USERNAME and NEO4J_PASSWORD.
         embedder: A sentence-transformers model's name or path, or an object with `name` and `embed(texts)`.
         nlp: A spaCy pipeline, its name or its folder, or "blank:LANGUAGE" for no model.
-        llm: What writes answers: "openai:MODEL", or an object with `complete(messages, max_tokens)`.
+        llm: What writes answers: "openai:MODEL", "local:MODEL", or an object with `complete`.
         extractors: What adds to the built-in rules: LLMs, or objects with `name` and `extract(turns)`.
         summarizer: An LLM that writes community summaries, which are otherwise extractive.
         reranker: A cross-encoder's name, or an object with `score(query, texts)`.
@@ -70,16 +70,14 @@ class PersonaGraph:
     ) -> None:
         settings = settings or Settings()
         chosen_embedder, rules = choose_embedder(embedder), RuleExtractor(Pipeline(nlp))
-        answerer = choose_llm(llm, settings.llm_timeout)
-        author = (
-            answerer if summarizer == "llm" and answerer else choose_llm(summarizer, settings.llm_timeout)
-        )
+        answerer = choose_llm(llm, settings)
+        author = answerer if summarizer == "llm" and answerer else choose_llm(summarizer, settings)
         chosen_reranker = choose_reranker(reranker)
         if settings.rewrite_queries and not answerer:
             raise PersonaGraphError("The setting rewrite_queries needs llm=.")
         opened = open_store(store, auth)
         try:
-            added = choose_extractors(extractors, answerer, settings.llm_timeout, opened)
+            added = choose_extractors(extractors, answerer, settings, opened)
             self._writer = Writer(opened, Analyser(chosen_embedder, [rules, *added]))
             loader = GraphLoader(self._writer, settings)
             if rebuild:

@@ -1,19 +1,26 @@
 """What the users of one PersonaGraph share, and the path from a question to its context."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
+from typing import Any
 
-from personagraph import graphrag
+from personagraph import graphrag, indexing
+from personagraph.agents import training
+from personagraph.api.arguments import Request
 from personagraph.api.choosing import Chooser
 from personagraph.cohorts.trends import trends
 from personagraph.extractors.ledger import open_ledger
 from personagraph.graph import UserGraph
 from personagraph.graphrag import Retrieval
+from personagraph.graphrag.conflicts import conflicts
+from personagraph.graphrag.generation import Check, flagged, generated_answer, revised, streamed_answer
+from personagraph.graphrag.map_reduce import briefed
 from personagraph.indexing import GraphLoader, Summarizer, Writer
 from personagraph.models import LLM, Reranker
 from personagraph.queries import Mode, plan_query
-from personagraph.records import Answer, Community, Context, Settings
+from personagraph.records import Answer, AnswerStream, Community, Context, Event, Hit, Settings
 from personagraph.text.tokens import estimate_tokens
 
 
@@ -27,44 +34,80 @@ class Services:
     reranker: Reranker | None
     chooser: Chooser
 
-    def retrieve(self, user: str, query: str, as_of: datetime | None, mode: Mode) -> Retrieval:
-        graph = self.loader.clustered(user, as_of)
-        rewriter = self.llm if self.settings.rewrite_queries else None
-        found = graphrag.retrieve(
-            graph, plan_query(query, mode, graph, self.writer.analyser.embed, rewriter), self.settings.without
-        )
-        return graphrag.rerank(found, self.reranker) if self.reranker else found
+    def add(self, user: str, fields: Mapping[str, Any]) -> Event:
+        event = indexing.add_event(self.writer, {**fields, "user": user})
+        self.loader.show_after_add(user)
+        return event
 
-    def context(self, user: str, found: Retrieval, max_tokens: int, cohorts: bool) -> Context:
-        count_tokens = self.settings.count_tokens or estimate_tokens
+    def retrieve(
+        self, user: str, query: str, as_of: datetime | None, mode: Mode, *, rewrite: bool = True
+    ) -> Retrieval:
+        rewriter = self.llm if rewrite and self.settings.rewrite_queries else None
+        return self._search(self.loader.clustered(user, as_of), query, mode, rewriter)
+
+    def context(
+        self, user: str, found: Retrieval, request: Request, documents: Sequence[Hit] | None = None
+    ) -> Context:
+        """With no `documents`, it finds them."""
         graph, plan, embed = found.graph, found.plan, self.writer.analyser.embed
         shared = graphrag.Shared(
-            self.chooser.for_context(user, graph, plan),
-            trends(self.chooser.crowd, user, graph, plan.vector, embed) if cohorts else [],
+            self.chooser.for_context(user, graph, plan) if documents is None else documents,
+            trends(self.chooser.crowd, user, graph, plan.vector, embed) if request.cohorts else [],
         )
+        packer = graphrag.Packer(graph, request.max_tokens, self.settings.count_tokens or estimate_tokens)
         return graphrag.build_context(
-            found, shared, max_tokens, count_tokens, lambda chosen: self.described(user, graph, chosen)
+            found, shared, request.prompt, packer, partial(self.described, user, graph)
         )
 
-    def answer(
-        self, user: str, query: str, as_of: datetime | None, mode: Mode, max_tokens: int, cohorts: bool
-    ) -> Answer:
+    def answer(self, user: str, query: str, request: Request) -> Answer:
         with open_ledger() as ledger:
-            found = self.retrieve(user, query, as_of, mode)
-            context = self.context(user, found, max_tokens, cohorts)
-            if not self.llm:
-                answer = graphrag.extractive_answer(found, context)
-            elif found.plan.mode == "global":
-                answer = graphrag.global_answer(
-                    self.llm, self.described(user, found.graph, found.graph.levels[0].communities), context
-                )
+            found, context = self._prepare(user, query, request)
+        if not self.llm:
+            return ledger.charged_to(graphrag.extractive_answer(found, context))
+        return ledger.charged_to(revised(self.llm, generated_answer(self.llm, context), _check(found)))
+
+    def stream(self, user: str, query: str, request: Request) -> AnswerStream:
+        """What was sent cannot be taken back, so a conflict is flagged and not revised."""
+        with open_ledger() as ledger:
+            found, context = self._prepare(user, query, request)
+
+        def pieces() -> Generator[str, None, Answer]:
+            if self.llm:
+                answer = flagged((yield from streamed_answer(self.llm, context)), _check(found))
             else:
-                answer = graphrag.generated_answer(self.llm, context)
-        return replace(
-            answer,
-            usage=sum(ledger.spent, answer.usage),
-            warnings=(*answer.warnings, *dict.fromkeys(ledger.problems)),
+                answer = graphrag.extractive_answer(found, context)
+                yield from answer.text.splitlines(keepends=True)
+            return ledger.charged_to(answer)
+
+        return AnswerStream(pieces())
+
+    def training_records(self, user: str, request: Request, shape: training.Shape) -> Iterator[Any]:
+        """No LLM is called, so summaries are the extractive ones."""
+        plain = replace(self, summarizer=None)
+
+        def context_for(past: UserGraph, question: str) -> Context:
+            return plain.context(user, self._search(past, question, "auto", None), request)
+
+        return training.training_records(
+            self.loader.graph(user), self.chooser.crowd.catalogue(), context_for, shape
         )
+
+    def _search(self, graph: UserGraph, query: str, mode: Mode, rewriter: LLM | None) -> Retrieval:
+        plan = plan_query(query, mode, graph, self.writer.analyser.embed, rewriter)
+        found = graphrag.retrieve(graph, plan, self.settings.without)
+        return graphrag.rerank(found, self.reranker) if self.reranker else found
+
+    def _prepare(self, user: str, query: str, request: Request) -> tuple[Retrieval, Context]:
+        found = self.retrieve(user, query, request.as_of, request.mode)
+        context = self.context(user, found, request)
+        if self.llm and found.plan.mode == "global" and found.graph.history:
+            themes = self.described(user, found.graph, found.graph.levels[0].communities)
+            context = briefed(self.llm, themes, context)
+        return found, context
 
     def described(self, user: str, graph: UserGraph, communities: Sequence[Community]) -> Sequence[Community]:
         return self.summarizer.describe(user, graph, communities) if self.summarizer else communities
+
+
+def _check(found: Retrieval) -> Check:
+    return lambda answer: conflicts(found.graph, found.plan, answer.text)

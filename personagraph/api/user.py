@@ -1,18 +1,28 @@
 """User: everything that can be asked of one user's graph."""
 
+import asyncio
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any, get_args
 
-from personagraph import indexing
+from pydantic_core import to_json
+
+from personagraph.agents import Team
+from personagraph.agents.training import Shape
 from personagraph.api import arguments
-from personagraph.api.arguments import Moment, moment, whole_number
+from personagraph.api.arguments import CONTEXT_TOKENS, Moment, moment, whole_number
 from personagraph.api.services import Services
+from personagraph.api.session import Session
+from personagraph.api.tools import Tools, tools_of
+from personagraph.api.workbench import UserBench
 from personagraph.graph.preferences import strongest_first
 from personagraph.graph.profile import write_profile
 from personagraph.logs.cells import is_empty
+from personagraph.logs.writing import write_private
 from personagraph.queries import Mode
 from personagraph.records import (
     Answer,
+    AnswerStream,
     Community,
     Context,
     Document,
@@ -24,10 +34,9 @@ from personagraph.records import (
     Polarity,
     Prediction,
     Preference,
+    Prompt,
     Records,
 )
-
-CONTEXT_TOKENS = 1500
 
 
 class User:
@@ -42,9 +51,7 @@ class User:
         """Add one event, and return it. It gets the time of now and a fresh id, unless `fields` has them."""
         if str(fields.get("user", self.id)) != self.id:
             raise PersonaGraphError(f"add() on the user {self.id!r} cannot write to {fields['user']!r}.")
-        event = indexing.add_event(self._services.writer, {"user": self.id, "text": text} | fields)
-        self._loader.show_after_add(self.id)
-        return event
+        return self._services.add(self.id, {"text": text} | fields)
 
     def correct(self, target: str, polarity: Polarity | None) -> Event:
         """Set a preference, or remove it with None. It is kept as an event, and outranks what is inferred."""
@@ -96,10 +103,12 @@ class User:
         as_of: Moment | None = None,
         mode: Mode = "auto",
         cohorts: bool = False,
+        prompt: Prompt | None = None,
     ) -> Context:
         """What a model needs to answer for this user. `cohorts` adds what people like them tend to choose."""
-        found = self._services.retrieve(self.id, arguments.query(query), moment(as_of), mode)
-        return self._services.context(self.id, found, whole_number("max_tokens", max_tokens), cohorts)
+        request = arguments.request(max_tokens, as_of, mode, cohorts, prompt)
+        found = self._services.retrieve(self.id, arguments.query(query), request.as_of, mode)
+        return self._services.context(self.id, found, request)
 
     def ask(
         self,
@@ -109,16 +118,55 @@ class User:
         as_of: Moment | None = None,
         mode: Mode = "auto",
         cohorts: bool = False,
+        prompt: Prompt | None = None,
+        agents: bool = False,
     ) -> Answer:
         """A cited answer: the LLM's if the graph has one, and otherwise an extractive one."""
-        return self._services.answer(
-            self.id,
-            arguments.query(query),
-            moment(as_of),
-            mode,
-            whole_number("max_tokens", max_tokens),
-            cohorts,
-        )
+        request = arguments.request(max_tokens, as_of, mode, cohorts, prompt)
+        if agents:
+            return Team().ask(UserBench(self.id, self._services, request), arguments.query(query))
+        return self._services.answer(self.id, arguments.query(query), request)
+
+    async def aask(self, query: str, **options: Any) -> Answer:
+        """`ask`, on a thread, so that the event loop goes on."""
+        return await asyncio.to_thread(self.ask, query, **options)
+
+    def ask_stream(
+        self,
+        query: str,
+        *,
+        max_tokens: int = CONTEXT_TOKENS,
+        as_of: Moment | None = None,
+        mode: Mode = "auto",
+        cohorts: bool = False,
+        prompt: Prompt | None = None,
+    ) -> AnswerStream:
+        """`ask`, piece by piece. The stream's `answer` then has the citations and warnings."""
+        request = arguments.request(max_tokens, as_of, mode, cohorts, prompt)
+        return self._services.stream(self.id, arguments.query(query), request)
+
+    def session(self, *, max_tokens: int = CONTEXT_TOKENS, prompt: Prompt | None = None) -> Session:
+        """A conversation with the agents, which learn from its messages, clicks and feedback."""
+        return Session(self.id, self._services, prompt, max_tokens)
+
+    def tools(self) -> Tools:
+        """OpenAI function schemas and their dispatcher, bound to this user."""
+        return tools_of(self)
+
+    def export_training_data(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        format: Shape = "chat",
+        max_tokens: int = CONTEXT_TOKENS,
+        prompt: Prompt | None = None,
+    ) -> int:
+        """Write JSON Lines of grounded examples, or of pairs from feedback. Returns how many."""
+        if format not in get_args(Shape):
+            raise PersonaGraphError(f"format is one of {', '.join(get_args(Shape))}, not {format!r}.")
+        request = arguments.request(max_tokens, None, "auto", False, prompt)
+        records = self._services.training_records(self.id, request, format)
+        return write_private(path, (to_json(record) + b"\n" for record in records))
 
     def search_documents(self, query: str, k: int = 10, *, unseen: bool = False) -> Records[Hit]:
         """The documents that best match the query and this user. `unseen` leaves out those they know."""

@@ -10,12 +10,17 @@ from scipy import sparse
 
 from personagraph.graph.keywords import KeywordIndex
 from personagraph.graph.links import membership
+from personagraph.graph.vectors import cosines
 from personagraph.models.embedder import unit
 from personagraph.records import Document
 from personagraph.records.events import tagged_wording, wording
 from personagraph.records.stored import StoredDocument, Vectors
 from personagraph.text.phrases import phrase_key
 from personagraph.text.terms import words
+
+# Past this many documents, a user's overall taste meets them in fewer dimensions.
+MOST_EXACT = 20_000
+SKETCH_WIDTH = 64
 
 _YEAR = re.compile(r" *\(\d{4}\)$")
 
@@ -52,6 +57,20 @@ class Catalogue:
         """What all documents have in common, which therefore says nothing of a taste."""
         mean: Vectors = self.centres.sum(axis=0) / (len(self) + 1)
         return mean
+
+    def along(self, direction: Vectors) -> np.ndarray:
+        """How far each document lies along a direction, beyond the typical one."""
+        if len(self) <= MOST_EXACT:
+            return cosines(self.centres, direction) - float(self.typical @ direction)
+        axes, coordinates = self._sketch
+        return cosines(coordinates, direction @ axes)
+
+    @cached_property
+    def _sketch(self) -> tuple[Vectors, Vectors]:
+        """The principal axes, and each document on them."""
+        centred = self.centres - self.typical
+        axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, -SKETCH_WIDTH:]
+        return axes, centred @ axes
 
     @cached_property
     def passages(self) -> sparse.csr_array:

@@ -8,6 +8,7 @@ from personagraph.catalogue.index import Catalogue, title_key
 from personagraph.graph.vectors import cosines
 from personagraph.graphrag.signals import row_maxima
 from personagraph.queries import QueryPlan
+from personagraph.queries.people import is_about_self
 from personagraph.text.phrases import phrase_key
 
 # A match is from 0 to about 1: a cosine, the share of the query's words, and BM25 to settle ties.
@@ -16,6 +17,10 @@ COVERAGE = 0.2
 BM25 = 0.1
 # A second passage of a document is quoted if it matches nearly as well as the best.
 NEARLY = 0.85
+# A document enters a context if it matches this well, and at least this share as well as the best.
+BEARS = {"advice": 0.2, "fact": 0.28}
+BEARS_ON_A_MEMORY = 0.45
+NEAR_BEST = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,3 +65,9 @@ def match(catalogue: Catalogue, plan: QueryPlan) -> Match:
     tagged = catalogue.tags.get(phrase_key(plan.text), np.empty(0, int))
     scores[tagged] = max(1.0, scores.max(initial=0))
     return Match(catalogue, plan, by_passage, scores, catalogue.titles.get(title_key(plan.text), []), tagged)
+
+
+def least_for_context(plan: QueryPlan, best: float) -> float:
+    """A question about the user's own life needs a closer match, and one about their tastes no document."""
+    is_memory = plan.intent == "fact" and (plan.speakers or is_about_self(plan.text))
+    return max(BEARS_ON_A_MEMORY if is_memory else BEARS.get(plan.intent, np.inf), NEAR_BEST * best)

@@ -8,7 +8,6 @@ import numpy as np
 from personagraph.catalogue.index import Catalogue
 from personagraph.graph import UserGraph
 from personagraph.graph.restrictions import Restriction, restrictions, telling_terms
-from personagraph.graph.vectors import cosines
 from personagraph.models.embedder import unit
 from personagraph.records import Preference
 from personagraph.records.events import wording
@@ -20,6 +19,7 @@ from personagraph.text.prose import shortened
 SAID = {"like": 0.8, "dislike": -2.5}
 INFERRED = {"like": 0.1, "dislike": -0.15}
 OWN_ITEM = {"like": 0.2, "dislike": -2.5}
+VERDICT = {1: 0.6, -1: -2.5}
 MOST_INFERRED = 40
 # What the cosine with the history as a whole adds.
 OVERALL = 0.4
@@ -41,12 +41,13 @@ class Tastes:
         scores = np.zeros(len(self._catalogue))
         for _, weight, rows in self._named:
             scores[rows] += weight
+        for id, verdict in self._graph.verdicts.documents.items():
+            if id in self._catalogue.row_of:
+                scores[self._catalogue.row_of[id]] += VERDICT[verdict]
         _, weights, vectors = self._interests
         if vectors.size:
             overall = unit((weights @ (vectors - self._catalogue.typical)).astype(np.float32))
-            scores += OVERALL * (
-                cosines(self._catalogue.centres, overall) - self._catalogue.typical @ overall
-            )
+            scores += OVERALL * self._catalogue.along(overall)
         return scores
 
     def closeness(self, rows: np.ndarray) -> np.ndarray:
@@ -60,6 +61,8 @@ class Tastes:
         return not any(rule.is_broken_by(wording(document), document.tags) for rule in self._rules)
 
     def reasons(self, row: int) -> Iterator[str]:
+        if verdict := self._graph.verdicts.documents.get(self._catalogue.documents[row].id):
+            yield f"you found it {'helpful' if verdict > 0 else 'unhelpful'}"
         for polarity in ("like", "dislike"):
             named = [p.target for p, _, rows in self._named if p.polarity == polarity and row in rows]
             if named:
@@ -102,7 +105,7 @@ class Tastes:
         weights = {}
         for row in range(max(len(graph.history) - LATEST_EVENTS, 0), len(graph.history)):
             event = graph.history[row].event
-            if event.role != "user" or event.kind == "correction" or row in graph.outdated:
+            if event.role != "user" or event.kind in ("correction", "feedback") or row in graph.outdated:
                 continue
             if (score := graph.action_scores.get(row)) is not None:
                 weights[row] = score + ATTENTION * (1 + score) * (score > -ATTENTION / 2)

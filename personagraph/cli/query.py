@@ -38,12 +38,13 @@ def ask(
     as_of: AsOf = None,
     mode: Mode = "auto",
     cohorts: Cohorts = False,
+    agents: Annotated[bool, typer.Option("--agents", help="Let the agents search and check.")] = False,
     embedder: Embedder = None,
     as_json: Json = False,
 ) -> None:
     """Answer a question for one user, with citations."""
     with open_user(store, user, embedder=embedder, llm=llm) as person:
-        answer = person.ask(query, as_of=as_of, mode=mode, cohorts=cohorts)
+        answer = person.ask(query, as_of=as_of, mode=mode, cohorts=cohorts, agents=agents)
     show(answer if as_json else answer_text(answer), as_json)
 
 

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from personagraph.cohorts.examples import quoted
 from personagraph.graph import UserGraph
-from personagraph.graphrag.generation import REPLY_TOKENS
 from personagraph.models import LLM
+from personagraph.models.llm import reply_of
 from personagraph.records import Message, Prediction
 from personagraph.text.phrases import folded
 from personagraph.text.prose import shortened
@@ -66,7 +66,7 @@ def _ask(
         Message(role="system", content=PROMPT.format(field=field)),
         Message(role="user", content=json.dumps(shown, ensure_ascii=False)),
     ]
-    reply = llm.complete(messages, max_tokens=REPLY_TOKENS)
+    reply = reply_of(llm, messages)
     value = read(reply.text)
     if value is None:
         return replace(estimate, why=f"{estimate.why}; the LLM gave no allowed {field}", usage=reply.usage)

@@ -1,18 +1,22 @@
-"""What extractors spent and could not do, kept for the report of the import that called them."""
+"""What LLMs spent and could not do, kept for the import's report or the answer that called them."""
 
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from personagraph.records import Usage
+from personagraph.records import Answer, Usage
 
 
 @dataclass(frozen=True)
 class Ledger:
     spent: list[Usage] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+
+    def charged_to(self, answer: Answer) -> Answer:
+        warned = (*answer.warnings, *dict.fromkeys(self.problems))
+        return replace(answer, usage=sum(self.spent, answer.usage), warnings=warned)
 
 
 _current: ContextVar[Ledger | None] = ContextVar("ledger", default=None)

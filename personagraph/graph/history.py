@@ -61,6 +61,8 @@ class Entry:
         event = self.event
         if target := self.corrected_target:
             return f"Corrected to: {f'{event.label}s' if event.label else 'no preference about'} {target}"
+        if event.kind == "feedback" and event.value:
+            return f"Gave feedback of {event.value:g} on {self.item_name or f'a hit for: {wording(event)}'}"
         if event.kind not in ACTIONS:
             return wording(event) or self.item_name or ""
         name = self.item_name

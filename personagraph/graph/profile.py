@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from personagraph.graph.facts import DEED, FAVOURITE
 from personagraph.graph.user_graph import UserGraph
 from personagraph.graph.wording import describe_change, describe_fact
-from personagraph.records import Fact, Preference
+from personagraph.records import Community, Fact, Preference
 from personagraph.records.extraction import THE_USER
 from personagraph.text.prose import counted, one_line, period
 
@@ -27,10 +27,10 @@ def write_profile(user: str, graph: UserGraph) -> str:
     sections = {
         "Must avoid": _cited(p for p in rules if p.polarity == "dislike"),
         "Requires": _cited(p for p in rules if p.polarity == "like"),
-        "Likes": _tastes([p for p in tastes if p.polarity == "like"]),
-        "Dislikes": _tastes([p for p in tastes if p.polarity == "dislike"]),
+        "Likes": _cited(telling_tastes([p for p in tastes if p.polarity == "like"])),
+        "Dislikes": _cited(telling_tastes([p for p in tastes if p.polarity == "dislike"])),
         "Facts": _facts(graph.facts),
-        "Interests": _interests(graph),
+        "Interests": [f"{c.title} ({counted(len(c.events), 'event')})" for c in main_interests(graph)],
         "Recent changes": _changes(graph),
     }
     lines = (f"{heading}: {'; '.join(items)}." for heading, items in sections.items() if items)
@@ -47,31 +47,31 @@ def _cited(preferences: Iterable[Preference]) -> list[str]:
     return [f"{f'“{p.target}”' if p.item else p.target} [{p.evidence[0]}]" for p in preferences]
 
 
-def _tastes(preferences: list[Preference]) -> list[str]:
+def telling_tastes(preferences: list[Preference]) -> list[Preference]:
     """Topics say more than single items, so they come first."""
     shown = [p for rank, p in enumerate(preferences) if p.strength >= FIRM or rank < ENOUGH]
-    return _cited(
-        [*[p for p in shown if not p.item][:MOST_TOPICS], *[p for p in shown if p.item][:MOST_ITEMS]]
-    )
+    return [*[p for p in shown if not p.item][:MOST_TOPICS], *[p for p in shown if p.item][:MOST_ITEMS]]
 
 
-def _facts(facts: list[Fact]) -> list[str]:
-    """The user's lasting facts, and those of the people that they name."""
-    kinds = {fact.subject: fact.value for fact in facts if fact.relation == "is_a"}
+def lasting_facts(facts: list[Fact]) -> list[Fact]:
+    """The user's own, and those of the people that they name."""
     known = {THE_USER, *(fact.value for fact in facts if fact.subject == THE_USER)}
     lasting = [
         f
         for f in facts
         if f.subject in known and f.relation not in (DEED, "is_a") and not f.relation.startswith(FAVOURITE)
     ]
-    lasting.sort(key=lambda fact: (fact.subject != THE_USER, fact.relation == "owns"))
-    notes = {name: f" ({kind})" for name, kind in kinds.items()}
-    return [f"{describe_fact(f)}{notes.get(f.value, '')} [{f.evidence[-1]}]" for f in lasting[:MOST_FACTS]]
+    return sorted(lasting, key=lambda fact: (fact.subject != THE_USER, fact.relation == "owns"))[:MOST_FACTS]
 
 
-def _interests(graph: UserGraph) -> list[str]:
-    communities = [c for c in graph.levels[0].communities if len(c.events) > 1 and c.entities]
-    return [f"{c.title} ({counted(len(c.events), 'event')})" for c in communities[:MOST_INTERESTS]]
+def main_interests(graph: UserGraph) -> list[Community]:
+    communities = graph.levels[0].communities if graph.history else []
+    return [c for c in communities if len(c.events) > 1 and c.entities][:MOST_INTERESTS]
+
+
+def _facts(facts: list[Fact]) -> list[str]:
+    notes = {fact.subject: f" ({fact.value})" for fact in facts if fact.relation == "is_a"}
+    return [f"{describe_fact(f)}{notes.get(f.value, '')} [{f.evidence[-1]}]" for f in lasting_facts(facts)]
 
 
 def _changes(graph: UserGraph) -> list[str]:

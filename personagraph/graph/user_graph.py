@@ -22,6 +22,7 @@ from personagraph.graph.preferences import PreferenceState, preference_state
 from personagraph.graph.resolution import Resolver, resolve
 from personagraph.graph.traits import Traits, find_traits
 from personagraph.graph.vectors import VectorIndex
+from personagraph.graph.verdicts import Verdicts, find_verdicts
 from personagraph.records import Fact, Mention, Preference
 from personagraph.records.stored import Vectors
 
@@ -74,6 +75,10 @@ class UserGraph:
     @cached_property
     def traits(self) -> Traits:
         return find_traits(self.history)
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        return find_verdicts(self.history, self.row_of)
 
     @cached_property
     def speakers(self) -> dict[str, str]:

@@ -1,11 +1,12 @@
 """Choosing what goes into a context, in order of need."""
 
 from collections.abc import Callable, Iterator, Sequence
-from importlib.resources import files
 from typing import NamedTuple
 
+from personagraph.graph.profile import lasting_facts, main_interests, telling_tastes
 from personagraph.graphrag.excerpts import excerpt
 from personagraph.graphrag.packing import Packer
+from personagraph.graphrag.prompting import chat_messages
 from personagraph.graphrag.relevance import (
     is_relevant,
     relevant_communities,
@@ -13,16 +14,17 @@ from personagraph.graphrag.relevance import (
     relevant_preferences,
 )
 from personagraph.graphrag.retriever import Retrieval
-from personagraph.records import Community, Context, Fact, Hit, Message, Preference, Records
+from personagraph.graphrag.style import style_lines
+from personagraph.records import Community, Context, Fact, Hit, Preference, Prompt, Records
 from personagraph.text.terms import words
-
-PROMPT = files(__package__).joinpath("prompt.txt").read_text(encoding="utf-8")
 
 LEADING_HITS = 3
 MOST_HITS = 200
 FEWEST_PREFERENCES = 3
 MOST_PREFERENCES = 8
+MOST_LISTED = 20
 MOST_FACTS = 4
+MOST_DOCUMENTS = 5
 MOST_THEMES = {"local": 1, "drift": 3, "global": 30}
 # The share of the budget that may be spent before the history gets the rest.
 SUMMARY_SHARE = 0.8
@@ -30,6 +32,8 @@ SUMMARY_SHARE = 0.8
 FULLER_HITS = 6
 FULLER_CHARACTERS = 400
 SHORTER_CHARACTERS = 170
+# Under this budget, even the best are cut, so that more of them fit.
+TIGHT_BUDGET = 500
 # Two texts that share this much of their words, and every number, say the same.
 NEAR_DUPLICATE = 0.9
 
@@ -44,45 +48,78 @@ class Shared(NamedTuple):
 
 
 def build_context(
-    found: Retrieval, shared: Shared, max_tokens: int, count_tokens: Callable[[str], int], describe: Describe
+    found: Retrieval, shared: Shared, prompt: Prompt, packer: Packer, describe: Describe
 ) -> Context:
     """`describe` may rewrite the summaries of the communities chosen."""
     graph = found.graph
-    packer = Packer(graph, max_tokens, count_tokens)
     ranked = relevant_preferences(found)
-    chosen = [
-        index for n, (index, bears) in enumerate(ranked[:MOST_PREFERENCES]) if bears or n < FEWEST_PREFERENCES
-    ]
-    rules = [index for index, _ in ranked if graph.preferences[index].constraint]
-    rows = list(_distinct(found))
+    for index, _ in ranked:
+        if graph.preferences[index].constraint:
+            packer.add_preference(graph.preferences[index])
+    for line in style_lines(found) if prompt.style else ():
+        packer.add_style(line)
+    if prompt.personalize == "adaptive":
+        return _context(packer, found, prompt, _add_mix(packer, found, ranked, shared, describe))
+    _add_shared(packer, shared)
+    if prompt.personalize == "profile":
+        _add_profile(packer, describe)
+    else:
+        _add_events(packer, found, list(_distinct(found)), FULLER_CHARACTERS)
+    return _context(packer, found, prompt, packer.preferences)
 
-    packed = {index for index in rules if packer.add_preference(graph.preferences[index])}
+
+def _add_mix(
+    packer: Packer, found: Retrieval, ranked: list[tuple[int, bool]], shared: Shared, describe: Describe
+) -> list[Preference]:
+    """Returns the preferences that it chose, the most relevant first."""
+    graph = found.graph
+    most = MOST_LISTED if found.plan.intent in ("likes", "dislikes") else MOST_PREFERENCES
+    fewest = FEWEST_PREFERENCES * (not found.plan.is_recall)
+    chosen = [index for place, (index, bears) in enumerate(ranked[:most]) if bears or place < fewest]
+    fuller = FULLER_CHARACTERS if packer.budget >= TIGHT_BUDGET else SHORTER_CHARACTERS
+    rows = list(_distinct(found))
     best = [row for row in rows[:LEADING_HITS] if not shared.documents or is_relevant(found, row)]
-    _add_events(packer, found, best, FULLER_CHARACTERS)
+    _add_events(packer, found, best, fuller)
     for document in shared.documents[:1]:
         packer.add_document(document)
-    packed |= {
-        index for index in chosen if index not in rules and packer.add_preference(graph.preferences[index])
-    }
+    for preference in (graph.preferences[index] for index in chosen):
+        if not preference.constraint:
+            packer.add_preference(preference)
     for index in relevant_facts(found)[:MOST_FACTS]:
         packer.add_fact(graph.facts[index])
+    _add_shared(packer, shared)
+    for community in describe(relevant_communities(found)[: MOST_THEMES.get(found.plan.mode, 0)]):
+        if packer.used < SUMMARY_SHARE * packer.budget:
+            packer.add_community(community)
+    for index, bears in ranked:
+        preference = graph.preferences[index]
+        is_wanted = bears and found.plan.intent != "fact" and preference in packer.preferences
+        if is_wanted or preference in packer.constraints:
+            quote = excerpt(graph.grounds.quotes[index], found.plan.terms, SHORTER_CHARACTERS)
+            packer.add_event(int(graph.grounds.rows[index]), quote)
+    _add_events(packer, found, rows[:FULLER_HITS], fuller)
+    _add_events(packer, found, rows[FULLER_HITS:], SHORTER_CHARACTERS)
+    return [graph.preferences[index] for index in chosen]
+
+
+def _add_profile(packer: Packer, describe: Describe) -> None:
+    graph = packer.graph
+    tastes = [p for p in graph.preferences if not p.constraint]
+    for polarity in ("like", "dislike"):
+        for preference in telling_tastes([p for p in tastes if p.polarity == polarity]):
+            packer.add_preference(preference)
+    for fact in lasting_facts(graph.facts):
+        packer.add_fact(fact)
+    for community in describe(main_interests(graph)):
+        packer.add_community(community)
+
+
+def _add_shared(packer: Packer, shared: Shared) -> None:
     for trend in shared.trends:
         packer.add_trend(trend)
-    for document in shared.documents[1:]:
-        if packer.used < SUMMARY_SHARE * max_tokens:
+    for document in shared.documents:
+        if document not in packer.documents and packer.used < SUMMARY_SHARE * packer.budget:
             packer.add_document(document)
-    for community in describe(relevant_communities(found)[: MOST_THEMES.get(found.plan.mode, 0)]):
-        if packer.used < SUMMARY_SHARE * max_tokens:
-            packer.add_community(community)
-    is_personal = found.plan.intent != "fact"
-    for index in (i for i, bears in ranked if i in packed and (i in rules or (bears and is_personal))):
-        packer.add_event(
-            int(graph.grounds.rows[index]),
-            excerpt(graph.grounds.quotes[index], found.plan.terms, SHORTER_CHARACTERS),
-        )
-    _add_events(packer, found, rows[:FULLER_HITS], FULLER_CHARACTERS)
-    _add_events(packer, found, rows[FULLER_HITS:], SHORTER_CHARACTERS)
-    return _context(packer, found, [graph.preferences[index] for index in chosen])
 
 
 def _distinct(found: Retrieval) -> Iterator[int]:
@@ -110,14 +147,11 @@ def _add_events(packer: Packer, found: Retrieval, rows: list[int], characters: i
             return
 
 
-def _context(packer: Packer, found: Retrieval, chosen: list[Preference]) -> Context:
+def _context(packer: Packer, found: Retrieval, prompt: Prompt, chosen: list[Preference]) -> Context:
     text = packer.finish()
     return Context(
         text=text,
-        messages=[
-            Message(role="system", content=PROMPT.format(context=text)),
-            Message(role="user", content=found.plan.text),
-        ],
+        messages=chat_messages(prompt, text, found.plan.text),
         constraints=Records(Preference, packer.constraints),
         preferences=Records(
             Preference, (p for p in chosen if p in packer.preferences or p in packer.constraints)
@@ -127,4 +161,5 @@ def _context(packer: Packer, found: Retrieval, chosen: list[Preference]) -> Cont
         hits=Records(Hit, (found.hit(row, text) for row, text in packer.excerpts.items())),
         documents=Records(Hit, packer.documents),
         trends=tuple(packer.trends),
+        style=tuple(packer.style),
     )

@@ -25,6 +25,7 @@ class Packer:
     excerpts: dict[int, str] = field(default_factory=dict)
     documents: list[Hit] = field(default_factory=list)
     trends: list[str] = field(default_factory=list)
+    style: list[str] = field(default_factory=list)
     used: int = 0
     _undo: list[Callable[[], object]] = field(default_factory=list)
 
@@ -44,7 +45,10 @@ class Packer:
         return self._add(hit, layout.document_line(hit, 99), "documents", self.documents)
 
     def add_trend(self, trend: str) -> bool:
-        return self._add(trend, layout.trend_line(trend), "trends", self.trends)
+        return self._add(trend, layout.note_line(trend), "trends", self.trends)
+
+    def add_style(self, line: str) -> bool:
+        return self._add(line, layout.note_line(line), "style", self.style)
 
     def add_event(self, row: int, excerpt: str) -> bool:
         if row in self.excerpts:
@@ -89,7 +93,8 @@ class Packer:
                 "preferences": [layout.preference_line(p, source(p)) for p in self.preferences],
                 "facts": [layout.fact_line(fact, source(fact)) for fact in self.facts],
                 "communities": list(map(layout.community_line, self.communities)),
-                "trends": list(map(layout.trend_line, self.trends)),
+                "trends": list(map(layout.note_line, self.trends)),
+                "style": list(map(layout.note_line, self.style)),
                 "hits": hits,
                 "documents": [
                     layout.document_line(d, n) for n, d in enumerate(self.documents, len(hits) + 1)

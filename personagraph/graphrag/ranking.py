@@ -19,6 +19,8 @@ TUNED: Mapping[str, float] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8")
 PROMISED = {"exact": 4.0, "bridge": 3.0}
 FLAT = {"meaning": 1.0, "keywords": 1.5}
 SEED_KEYWORDS = 1.0
+# As shares of the range of all scores.
+FEEDBACK = {1: 0.3, -1: -1.1}
 
 
 def gather_signals(
@@ -50,6 +52,14 @@ def with_revisions_first(graph: UserGraph, plan: QueryPlan, scores: np.ndarray) 
     if plan.mode != "flat" and not plan.period and not intent.is_past(plan.text):
         for old, new in graph.revisions:
             scores[new] = max(scores[new], scores[old] + 1e-3)
+    return scores
+
+
+def with_feedback(graph: UserGraph, similarity: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """A verdict on an event counts as far as this question is like the one that it was given for."""
+    spread = np.ptp(scores)
+    for judged, (row, verdict) in graph.verdicts.events.items():
+        scores[judged] += FEEDBACK[verdict] * spread * similarity[row] ** 2
     return scores
 
 

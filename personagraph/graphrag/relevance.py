@@ -18,6 +18,10 @@ EVENT_SHARE = 0.4
 THEME_SHARE = 0.3
 STRENGTH_SHARE = 0.4
 CONSTRAINT_LIFT = 0.25
+# One item says less than a taste does.
+ITEM_DROP = 0.25
+# A question about what happened needs a preference only if that is nearly its subject.
+RECALLED = 0.55
 
 
 def is_relevant(found: Retrieval, row: int) -> bool:
@@ -41,10 +45,11 @@ def relevant_preferences(found: Retrieval) -> list[tuple[int, bool]]:
     scores = said + TARGET_SHARE * named + STRENGTH_SHARE * np.array([p.strength for p in graph.preferences])
     scores += EVENT_SHARE * found.similarity[grounds.rows]
     scores += CONSTRAINT_LIFT * np.array([p.constraint for p in graph.preferences])
+    scores -= ITEM_DROP * np.array([bool(p.item) for p in graph.preferences])
     asked = {"likes": "like", "dislikes": "dislike"}.get(plan.intent)
     wanted = np.array([asked in (None, p.polarity) for p in graph.preferences], bool)
     is_broad = plan.intent == "themes" or bool(asked and len(plan.terms) <= 1)
-    bears = (closeness >= RELATED) | (wanted & is_broad)
+    bears = wanted & ((closeness >= (RECALLED if plan.is_recall else RELATED)) | is_broad)
     return [(int(i), bool(bears[i])) for i in np.argsort(-(scores + RELATED * wanted), kind="stable")]
 
 

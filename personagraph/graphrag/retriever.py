@@ -9,7 +9,13 @@ import numpy as np
 from personagraph.graph import UserGraph
 from personagraph.graphrag import graph_signals, modes
 from personagraph.graphrag.explanation import explain
-from personagraph.graphrag.ranking import gather_signals, weighted, weights_for, with_revisions_first
+from personagraph.graphrag.ranking import (
+    gather_signals,
+    weighted,
+    weights_for,
+    with_feedback,
+    with_revisions_first,
+)
 from personagraph.graphrag.signals import Signals, standardized
 from personagraph.models import Reranker
 from personagraph.queries import QueryPlan
@@ -39,7 +45,11 @@ class Retrieval:
     @cached_property
     def _order(self) -> np.ndarray:
         """Of two events with one score, the later comes first. An empty question finds nothing."""
-        return np.argsort(self.scores, kind="stable")[::-1][: None if self.plan.text.strip() else 0]
+        order = np.argsort(self.scores, kind="stable")[::-1][: None if self.plan.text.strip() else 0]
+        mere_verdicts = [
+            row for row in self.graph.verdicts.rows if "query" in self.graph.history[row].event.metadata
+        ]
+        return order[~np.isin(order, mere_verdicts)] if mere_verdicts else order
 
     def best_rows(self, count: int) -> list[int]:
         return list(map(int, self._order[:count]))
@@ -59,6 +69,7 @@ def retrieve(graph: UserGraph, plan: QueryPlan, without: Collection[Part] = ()) 
     themes = np.zeros(0) if plan.mode == "flat" else graph_signals.theme_scores(graph, plan)
     signals = gather_signals(graph, plan, similarity, themes, without)
     scores = with_revisions_first(graph, plan, weighted(signals, weights_for(plan), len(similarity)))
+    scores = with_feedback(graph, similarity, scores)
     if plan.mode == "global":
         scores = modes.global_scores(graph, modes.theme_order(plan, themes))
     elif plan.mode == "drift":

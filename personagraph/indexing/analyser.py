@@ -35,6 +35,10 @@ class Analyser:
     def analyse_documents(self, documents: Sequence[Document]) -> list[Analysis]:
         return self._analyse(list(map(_pages, documents)), list(map(tagged_wording, documents)))
 
+    def read_by_rules(self, turn: Turn) -> Extraction:
+        """By the first extractor alone, which calls no LLM."""
+        return _checked(self._extractors[0], [turn])[0]
+
     def embed(self, texts: Sequence[str]) -> Vectors:
         known = self._embed(texts)
         return np.array([known[text] for text in texts], np.float32)

@@ -1,10 +1,14 @@
 """The LLM protocol, and how one is chosen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
+from personagraph.models.local_chat import LocalChat
 from personagraph.models.openai_chat import OpenAIChat
-from personagraph.records import Completion, Message, PersonaGraphError
+from personagraph.records import Completion, Message, PersonaGraphError, Settings
+
+# Reasoning models count their hidden tokens against this too.
+REPLY_TOKENS = 2048
 
 
 @runtime_checkable
@@ -15,12 +19,33 @@ class LLM(Protocol):
         """The reply to a chat, of at most `max_tokens`. Only extraction passes a JSON `schema` to follow."""
 
 
-def choose_llm(choice: str | LLM | None, timeout: float) -> LLM | None:
+def choose_llm(choice: str | LLM | None, settings: Settings) -> LLM | None:
     if choice is None or isinstance(choice, LLM):
         return choice
     provider, _, model = str(choice).partition(":")
     if provider == "openai" and model:
-        return OpenAIChat(model, timeout)
+        return OpenAIChat(model, settings.llm_timeout, settings.llm_limit_name)
+    if provider == "local" and model:
+        return LocalChat(model, settings.llm_timeout)
     raise PersonaGraphError(
-        f'llm= takes "openai:MODEL" or an object with `complete(messages, max_tokens)`, not {choice!r}.'
+        'llm= takes "openai:MODEL", "local:MODEL" or an object with `complete(messages, max_tokens)`, '
+        f"not {choice!r}."
     )
+
+
+def reply_of(llm: LLM, messages: Sequence[Message]) -> Completion:
+    return _as_completion(llm.complete(messages, max_tokens=REPLY_TOKENS))
+
+
+def reply_pieces(llm: LLM, messages: Sequence[Message]) -> Iterator[Completion]:
+    """From the model's `stream(messages, max_tokens)`, if it has one."""
+    if stream := getattr(llm, "stream", None):
+        yield from map(_as_completion, stream(messages, max_tokens=REPLY_TOKENS))
+    else:
+        yield reply_of(llm, messages)
+
+
+def _as_completion(reply: object) -> Completion:
+    if not isinstance(reply, str | Completion):
+        raise PersonaGraphError(f"An LLM must reply with text or a Completion, not a {type(reply).__name__}.")
+    return Completion(reply) if isinstance(reply, str) else reply

@@ -2,12 +2,11 @@
 
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from personagraph.models.fetching import announce, quiet_hub
+from personagraph.models.fetching import load_pretrained, quiet_hub
 from personagraph.models.lazy import Lazy
-from personagraph.records import PersonaGraphError
 from personagraph.records.errors import missing_extra
 from personagraph.records.stored import Vectors
 
@@ -25,20 +24,9 @@ class SentenceTransformerEmbedder:
 
 
 def load_model(class_name: str, role: str, name: str) -> Any:
-    """From the cache if it is there, so that no network is needed."""
     quiet_hub()
     try:
         import sentence_transformers
     except ImportError as error:
         raise missing_extra(f"The {role} {name!r}", "sentence-transformers") from error
-    model = getattr(sentence_transformers, class_name)
-    with suppress(OSError, ValueError):
-        return model(name, local_files_only=True)
-    announce(f"the {role} {name} from Hugging Face")
-    try:
-        return model(name)
-    except Exception as error:
-        raise PersonaGraphError(
-            f"Could not load the {role} {name!r} ({type(error).__name__}). "
-            "Check its name or path, and the network."
-        ) from error
+    return load_pretrained(partial(getattr(sentence_transformers, class_name), name), role, name)

@@ -68,6 +68,11 @@ def recalls_assistant(query: str) -> bool:
     )
 
 
+def recalls(query: str) -> bool:
+    """Whether it asks what was, or what holds of the user."""
+    return _has(r"did|(was|were|am|have) (i|we)|(?<!how )do i|(is|are|was|were|does) my|remind me", query)
+
+
 def is_past(query: str) -> bool:
     return _has(r"did|was|were|used to|before|previous(ly)?|former(ly)?|earlier|ever", query)
 

@@ -39,6 +39,11 @@ class QueryPlan:
     period: Period | None = None
     bridges: tuple[Bridge, ...] = ()
 
+    @property
+    def is_recall(self) -> bool:
+        """Whether it asks what happened or what holds, so that tastes have no say in the answer."""
+        return self.intent == "fact" and (bool(self.speakers) or intent.recalls(self.text))
+
 
 def plan_query(
     text: str, mode: Mode, graph: UserGraph, embed: Embed, rewriter: LLM | None = None

@@ -6,20 +6,24 @@ from personagraph.records.errors import PersonaGraphError
 from personagraph.records.events import Document, Event, Kind, Role
 from personagraph.records.extraction import Claim, Extraction, Mention, Signal, Turn
 from personagraph.records.knowledge import Community, Entity, Fact, Polarity, Preference, Source
+from personagraph.records.prompt import Prompt
 from personagraph.records.results import (
     Answer,
+    AnswerStream,
     Completion,
     Context,
     Hit,
     IngestReport,
     Message,
     Prediction,
+    Step,
     Usage,
 )
 from personagraph.records.settings import Settings
 
 __all__ = [
     "Answer",
+    "AnswerStream",
     "Claim",
     "Cohort",
     "Community",
@@ -39,12 +43,14 @@ __all__ = [
     "Polarity",
     "Prediction",
     "Preference",
+    "Prompt",
     "Records",
     "Role",
     "Settings",
     "Signal",
     "SimilarUser",
     "Source",
+    "Step",
     "Turn",
     "Usage",
 ]

@@ -1,11 +1,13 @@
 """What calls give back."""
 
+from collections.abc import Generator, Iterator
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
 from operator import add
 from typing import Generic, Literal, TypedDict, TypeVar
 
 from personagraph.records.collection import Records
+from personagraph.records.errors import PersonaGraphError
 from personagraph.records.knowledge import Community, Fact, Preference
 
 T = TypeVar("T")
@@ -46,6 +48,7 @@ class Context:
     hits: Records[Hit] = field(repr=False)
     documents: Records[Hit] = field(repr=False)
     trends: tuple[str, ...] = field(repr=False)
+    style: tuple[str, ...] = field(repr=False)
 
     def __str__(self) -> str:
         return self.text
@@ -73,6 +76,15 @@ class Completion:
 
 
 @dataclass(frozen=True, slots=True)
+class Step:
+    """One thing that an agent did."""
+
+    query: str
+    agent: str
+    action: str
+
+
+@dataclass(frozen=True, slots=True)
 class Answer:
     """`[n]` in the text is `citations[n - 1]`."""
 
@@ -81,9 +93,38 @@ class Answer:
     context: Context = field(repr=False)
     usage: Usage = Usage()
     warnings: tuple[str, ...] = ()
+    trace: Records[Step] = field(default_factory=lambda: Records(Step), repr=False)
 
     def __str__(self) -> str:
         return self.text
+
+
+class AnswerStream(Iterator[str]):
+    """The pieces of an answer's text, as they are written."""
+
+    def __init__(self, pieces: Generator[str, None, Answer]) -> None:
+        self._pieces = pieces
+        self._answer: Answer | None = None
+
+    def __next__(self) -> str:
+        try:
+            return next(self._pieces)
+        except StopIteration as end:
+            self._answer = self._answer or end.value
+            raise StopIteration from None
+
+    @property
+    def answer(self) -> Answer:
+        """The whole, with its citations and warnings. It waits for any pieces that are left."""
+        for _ in self:
+            pass
+        if not self._answer:
+            raise PersonaGraphError("The stream failed or was closed before its end, so there is no answer.")
+        return self._answer
+
+    def close(self) -> None:
+        """Stop the model early."""
+        self._pieces.close()
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ SearchPart = Literal[
     "meaning", "keywords", "conversation", "speaker", "time", "style", "entities", "pagerank", "communities"
 ]
 Part = Literal[SearchPart, "history", "crowd"]
+LimitName = Literal["max_tokens", "max_completion_tokens"]
 GRAPH_PARTS: tuple[Part, ...] = ("entities", "pagerank", "communities")
 
 
@@ -27,6 +28,9 @@ class Settings:
     llm_timeout: float = 60.0
     """Seconds to wait for each attempt at an LLM reply."""
 
+    llm_limit_name: LimitName | None = None
+    """What the endpoint calls a reply's limit. By default it is chosen by the endpoint's host."""
+
     rewrite_queries: bool = False
     """Let the LLM of `llm=` rewrite each query in the user's own style, at the cost of one more call."""
 
@@ -36,6 +40,8 @@ class Settings:
     def __post_init__(self) -> None:
         if not set(self.without) <= set(get_args(Part)):
             raise PersonaGraphError(f"The setting without lists some of {', '.join(get_args(Part))}.")
+        if self.llm_limit_name not in (None, *get_args(LimitName)):
+            raise PersonaGraphError(f"The setting llm_limit_name is one of {', '.join(get_args(LimitName))}.")
         for name in ("half_life_days", "cache_bytes", "llm_timeout"):
             value = getattr(self, name)
             if not (isinstance(value, int | float) and value > 0):

@@ -1,7 +1,7 @@
 """Small helpers for the sentences that the library writes."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 
 def listed(items: Sequence[str]) -> str:
@@ -29,6 +29,20 @@ def shortened(text: str, limit: int) -> str:
 
 def day(time: datetime) -> str:
     return f"{time.day} {time:%b %Y}"
+
+
+def long_day(time: datetime) -> str:
+    return f"{time.day} {time:%B %Y}"
+
+
+def days(start: datetime, end: datetime) -> str:
+    """From `start` to just before `end`: a day, a month or a year by its name, and else by its first day."""
+    length = (end - start) / timedelta(days=1)
+    if length <= 1:
+        return long_day(start)
+    if start.day == 1 and (length in range(28, 32) or (start.month == 1 and length in (365, 366))):
+        return f"{start:%B %Y}" if length < 32 else str(start.year)
+    return f"{length:.0f} days from {long_day(start)}"
 
 
 def period(first: datetime, last: datetime) -> str:

@@ -135,3 +135,13 @@ def test_any_query_is_safe_with_or_without_documents(graph, query):
     assert graph.user("ana").search_documents(query) == []
     graph.add_documents(JAGUARS)
     assert len(graph.user("ana").search_documents(query)) == (3 if query else 0)
+
+
+def test_a_large_catalogues_sketch_keeps_the_order(graph, monkeypatch):
+    graph.add_documents(JAGUARS + RECIPES)
+    user = graph.user("ana")
+    user.add("We saw leopards on safari.")
+    exact = ids(user.recommend(3))
+    monkeypatch.setattr("personagraph.catalogue.index.MOST_EXACT", 2)
+    assert ids(user.recommend(3)) == exact
+    assert exact[0] == "cat"

@@ -1,10 +1,11 @@
+import asyncio
 import re
 
 import pytest
 
-from personagraph import Completion, PersonaGraphError, Usage
-from tests.helpers import ids
-from tests.llm_server import reply
+from personagraph import Completion, PersonaGraphError, Settings, Usage
+from tests.helpers import Parrot, ids
+from tests.llm_server import failure, reply, streamed
 
 DINNER = "What should I cook for dinner tonight?"
 
@@ -18,7 +19,7 @@ def test_an_extractive_answer_says_so_and_cites_its_evidence(ana):
     answer = ana.ask(DINNER)
     assert answer.text.startswith("Extractive answer")
     assert {int(n) for n in re.findall(r"\[(\d+)\]", answer.text)} == set(range(1, len(answer.citations) + 1))
-    assert all(hit in answer.context.hits for hit in answer.citations)
+    assert all(hit in answer.context.hits + answer.context.documents for hit in answer.citations)
     number = int(re.search(r"Must avoid: peanuts \[(\d+)\]", answer.text)[1])
     assert "allergic to peanuts" in answer.citations[number - 1].text
 
@@ -70,3 +71,72 @@ def test_the_callers_own_model_can_answer(user_who_said):
             return Completion(f"You asked: {messages[-1]['content']} [1]")
 
     assert user_who_said("I love tea.", llm=Echo()).ask("Tea?").text == "You asked: Tea? [1]"
+
+
+@pytest.mark.parametrize(
+    ("question", "first_line"),
+    [
+        ("Where does my brother work?", "- 27 May 2025: “Tomas got a job at the observatory!"),
+        ("What is my dog called?", "- 14 Jan 2025: “My dog is called Biscuit."),
+        ("What films do I like?", "Likes: "),
+        ("What am I interested in?", "- vegetarian"),
+        (DINNER, "- Chickpea and spinach curry: "),
+    ],
+)
+def test_the_extractive_answer_opens_with_what_was_asked_for(ana, question, first_line):
+    assert ana.ask(question).text.splitlines()[1].startswith(first_line)
+
+
+def test_an_answer_against_a_constraint_is_revised_once(user_who_said):
+    llm = Parrot("Make satay with peanuts.", "Make dal, since you are allergic to peanuts [1].")
+    answer = user_who_said("I'm allergic to peanuts.", llm=llm).ask(DINNER)
+    assert (answer.text[:8], answer.usage.calls, len(answer.warnings)) == ("Make dal", 2, 1)
+    assert "must avoid peanuts" in llm.prompts[1][-1]["content"]
+
+
+def test_a_conflict_that_survives_its_revision_is_flagged(user_who_said):
+    user = user_who_said("I can't stand mushrooms.", llm=Parrot("Mushroom soup [1]."))
+    answer = user.ask(DINNER)
+    assert answer.usage.calls == 2
+    assert answer.warnings[-1] == "The answer may go against a preference: the user dislikes mushrooms."
+    assert user.ask_stream(DINNER).answer.warnings == answer.warnings[-1:]
+    assert user.ask("What did I say about soup?").warnings == ()
+
+
+def test_a_stream_checks_citations_that_are_split_between_pieces(ana_with_llm, llm_server):
+    llm_server.script = streamed(" Make dal [", "3], or", " x[0] [99", "9].\n")
+    stream = ana_with_llm.ask_stream(DINNER)
+    pieces = list(stream)
+    assert len(pieces) > 2
+    assert "".join(pieces) == stream.answer.text == "Make dal [1], or x[0]."
+    assert stream.answer.citations == [stream.answer.context.hits[2]]
+    assert stream.answer.usage == Usage(1, 120, 15)
+
+
+def test_a_stream_that_breaks_off_is_an_error(ana_with_llm, llm_server):
+    llm_server.script = streamed("Make", finish_reason=None)
+    stream = ana_with_llm.ask_stream(DINNER)
+    with pytest.raises(PersonaGraphError, match="broke off"):
+        list(stream)
+    with pytest.raises(PersonaGraphError, match="no answer"):
+        _ = stream.answer
+
+
+def test_streaming_and_async_work_with_no_llm(ana):
+    async def both():
+        return await asyncio.gather(ana.aask(DINNER), ana.aask(DINNER, max_tokens=300))
+
+    assert asyncio.run(both())[0].text == "".join(ana.ask_stream(DINNER)) == ana.ask(DINNER).text
+
+
+def test_a_full_context_says_what_to_lower(ana_with_llm, llm_server):
+    llm_server.script = failure(400, "This model's maximum context length is 512 tokens.")
+    with pytest.raises(PersonaGraphError, match="Lower max_tokens"):
+        ana_with_llm.ask(DINNER)
+
+
+def test_the_name_of_the_reply_limit_can_be_set(user_who_said, llm_server):
+    user_who_said("Hi.", llm="openai:m", settings=Settings(llm_limit_name="max_completion_tokens")).ask("Hi?")
+    assert llm_server.requests[0].keys() & {"max_tokens", "max_completion_tokens"} == {
+        "max_completion_tokens"
+    }

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from personagraph import PersonaGraphError, Usage
+from personagraph import PersonaGraphError, Settings, Usage
 from personagraph.models import choose_llm
 from tests.llm_server import failure, reply
 
@@ -10,7 +10,7 @@ HELLO = [{"role": "user", "content": "Hello"}]
 
 
 def complete(timeout=10):
-    return choose_llm("openai:some-model", timeout).complete(HELLO, max_tokens=50)
+    return choose_llm("openai:some-model", Settings(llm_timeout=timeout)).complete(HELLO, max_tokens=50)
 
 
 def test_a_local_server_needs_no_key_and_gets_max_tokens(llm_server):
@@ -24,7 +24,7 @@ def test_a_local_server_needs_no_key_and_gets_max_tokens(llm_server):
         (failure(401), "rejected the key"),
         (failure(404), "was not found"),
         (failure(429), "rate limit"),
-        (failure(400, "context length exceeded for sk-secret"), "context length exceeded"),
+        (failure(400, "bad request by sk-secret"), "bad request"),
         ((200, {"hello": 1}), "did not send a chat completion"),
         ((200, b"<html>"), "failed"),
         (reply(None, refusal="I cannot."), "refused to answer: I cannot."),
@@ -60,4 +60,4 @@ def test_with_neither_key_nor_server_nothing_is_sent(llm_server, monkeypatch):
 
 def test_an_unknown_provider_is_refused():
     with pytest.raises(PersonaGraphError, match="openai:MODEL"):
-        choose_llm("gpt-4", 10)
+        choose_llm("gpt-4", Settings())

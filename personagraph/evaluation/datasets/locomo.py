@@ -41,4 +41,10 @@ def _questions(sample: dict[str, Any], ids: set[str]) -> Iterator[Question]:
         evidence = sorted(ids.intersection(re.findall(r"D\d+:\d+", " ".join(qa["evidence"]))))
         if evidence and qa["category"] in CATEGORIES:
             gold = tuple(frozenset([id]) for id in evidence)
-            yield Question(sample["sample_id"], qa["question"], gold, CATEGORIES[qa["category"]])
+            yield Question(
+                sample["sample_id"],
+                qa["question"],
+                gold,
+                CATEGORIES[qa["category"]],
+                str(qa.get("answer", "")),
+            )

@@ -25,6 +25,7 @@ class Question:
     text: str
     gold: tuple[frozenset[str], ...]
     category: str = ""
+    answer: str = ""
 
 
 @dataclass(frozen=True, slots=True)

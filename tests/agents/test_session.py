@@ -1,0 +1,160 @@
+import pytest
+
+from personagraph import PersonaGraphError
+from personagraph.agents import cognitive, feedback, live_session, profile, ranking, retrieval, team
+from tests.helpers import Parrot, ids, messages
+
+DOCUMENTS = {
+    "car": ("Jaguar XF", "A saloon car with a turbocharged engine. It costs 40,000 pounds."),
+    "cat": ("Jaguar in the wild", "A big cat of the Amazon. It eats deer, caimans and turtles."),
+    "panda": ("Giant panda", "What does it eat? Bamboo, almost all day."),
+    "satay": ("Satay noodles", "A quick noodle dinner in peanut sauce."),
+    "ramen": ("Miso ramen", "A slow Japanese soup with noodles."),
+    "udon": ("Fried udon", "Thick noodles, tossed with cabbage."),
+    "novel": ("The Salt Orchard", "This novel was written by Mirela Dastou."),
+    "author": ("Mirela Dastou", "Her birthplace is Tartu."),
+    "stub": ("Tallest lighthouse", None),
+    "tower": ("Cape Verin light", "At 91 metres it is the tallest lighthouse, and it was built of granite."),
+    **{
+        f"other{n}": (f"Birthplace museum {n}", f"The birthplace of a novel writer, in room {n}.")
+        for n in range(4)
+    },
+}
+
+
+@pytest.fixture
+def library(open_graph):
+    def library(**options):
+        graph = open_graph(**options)
+        graph.add_documents(
+            {"id": id, "title": title, "text": text} for id, (title, text) in DOCUMENTS.items()
+        )
+        return graph
+
+    return library
+
+
+def tells_of_an_allergy(session):
+    session.ask("I'm allergic to peanuts. Any ideas for lunch?")
+    return "satay" not in ids(session.search("a quick noodle dinner"))
+
+
+def follows_up(session):
+    session.search("Jaguars of the Amazon")
+    return session.search("What does it eat?")[0].id == "cat"
+
+
+def misspells(session):
+    return session.search("cabagge")[0].id == "udon"
+
+
+def needs_two_hops(session):
+    return "author" in ids(session.search("Birthplace of the writer of The Salt Orchard", 2))
+
+
+def asks_what_a_stub_only_echoes(session):
+    return session.search("Which is the tallest lighthouse?")[0].id == "tower"
+
+
+def rejects_an_exact_title(session):
+    session.feedback(session.search("Satay noodles")[0], helpful=False)
+    return session.search("noodles")[0].id != "satay" and "satay" not in ids(
+        session.search("Satay noodles", 1)
+    )
+
+
+@pytest.mark.parametrize(
+    ("agent", "goes_well"),
+    [
+        (profile.consult_profile, tells_of_an_allergy),
+        (live_session.follow_session, follows_up),
+        (retrieval.search_again, misspells),
+        (retrieval.search_again, needs_two_hops),
+        (ranking.rerank, asks_what_a_stub_only_echoes),
+        (feedback.apply_feedback, rejects_an_exact_title),
+    ],
+)
+def test_the_result_is_worse_without_each_agent(library, monkeypatch, agent, goes_well):
+    graph = library()
+    assert goes_well(graph.user("ana").session())
+    for stage in ("BEFORE_SEARCH", "AFTER_SEARCH"):
+        monkeypatch.setattr(team, stage, [other for other in getattr(team, stage) if other is not agent])
+    assert not goes_well(graph.user("ben").session())
+
+
+def test_the_cognitive_step_has_an_unsupported_draft_revised(library, monkeypatch):
+    def answer():
+        llm = Parrot("It was written by Tolstoy [1].", "It was written by Mirela Dastou [1].")
+        return library(llm=llm).user("ana").ask("Who wrote The Salt Orchard?", agents=True)
+
+    assert (answer().text, answer().usage.calls) == ("It was written by Mirela Dastou [1].", 2)
+    monkeypatch.setattr(cognitive, "adapt", lambda llm, pool, evidence, draft: draft)
+    assert "Tolstoy" in answer().text
+
+
+def test_with_no_llm_the_cognitive_step_says_that_evidence_is_thin(library):
+    user = library().user("ana")
+    assert (
+        "may not be the answer" in user.ask("What is the insurance premium of a Jaguar XF?", agents=True).text
+    )
+    assert "may not be the answer" not in user.ask("Who wrote The Salt Orchard?", agents=True).text
+
+
+def test_a_thumbs_down_lowers_a_document_for_that_user_alone_and_in_later_sessions(library):
+    graph = library()
+    ana, ben = graph.user("ana"), graph.user("ben")
+    before = ben.search_documents("noodles"), ben.session().search("noodles"), ben.recommend()
+    session = ana.session()
+    best = session.search("noodles")[0]
+    event = session.feedback(best, helpful=False)
+    assert (event.kind, event.item, event.value) == ("feedback", best.id, -1)
+    for hits in (session.search("noodles"), ana.session().search("noodles"), ana.search_documents("noodles")):
+        assert best.id not in ids(hits[:2])
+    assert (ben.search_documents("noodles"), ben.session().search("noodles"), ben.recommend()) == before
+    session.feedback(best, helpful=True)
+    assert ana.search_documents("noodles")[0].id == best.id
+
+
+def test_a_click_lifts_a_document_in_later_sessions(library):
+    user = library().user("ana")
+    second = user.session().search("Jaguar")[1]
+    user.session().click(second)
+    assert user.session().search("Jaguar")[0].id == second.id
+
+
+def test_a_verdict_on_an_event_holds_for_like_questions_only(graph):
+    graph.ingest(messages("We hiked to the lake, and I lost my keys.", "We hiked up a hill.", "Bought milk."))
+    user = graph.user("ana")
+    session = user.session()
+    session.feedback(session.search("hiking by the lake")[0], helpful=False)
+    assert ids(user.search("hiking by the lake"))[0] == "m1"
+    assert ids(user.search("Where did I lose my keys?"))[0] == "m0"
+    assert len(user.search("hiking")) == 3
+
+
+def test_only_a_message_that_tells_something_is_kept(library):
+    user = library().user("ana")
+    user.ask("I love ramen. What should I cook?", agents=True)
+    user.session().ask("What should I cook?")
+    assert user.events() == []
+    user.session().ask("I love ramen. What should I cook?")
+    assert [p.target for p in user.preferences()] == ["ramen"]
+
+
+def test_a_question_costs_at_most_three_calls_and_the_trace_shows_who_did_what(library):
+    user = library(llm=(llm := Parrot("Have peanut satay."))).user("ana")
+    user.add("I'm allergic to peanuts.")
+    session = user.session()
+    answer = session.ask("Any suggestions?")
+    assert answer.usage.calls == len(llm.prompts) == 3
+    agents = [live_session, profile, retrieval, ranking, feedback, cognitive]
+    assert list(dict.fromkeys(step.agent for step in answer.trace)) == [agent.NAME for agent in agents]
+    assert session.trace == answer.trace
+
+
+def test_a_session_works_with_nothing_in_the_store(graph):
+    session = graph.user("ana").session()
+    assert (session.search("anything"), session.search("")) == ([], [])
+    assert "nothing relevant" in session.ask("And then?").text
+    with pytest.raises(PersonaGraphError, match="Give a Hit"):
+        session.click("r01")
