@@ -32,6 +32,7 @@ SAMPLE = 300
 OURS, FLAT = "personagraph", "flat retrieval"
 # So small a model follows no long instruction, so every row gets this one.
 PROMPT = Prompt(template="Answer the question from these notes.\n\n{context}")
+ASKED = "Which option does not go against the user's preferences?"
 TOKENIZER = AutoTokenizer.from_pretrained(MODEL)
 
 
@@ -106,7 +107,7 @@ def locomo(reader, options):
             gold = sorted(frozenset().union(*case.gold))
             found = contexts(graph.user(case.user), bm25.user(case.user), case.text, gold)
             yield {
-                row: token_f1(reader.read(text, f"Question: {case.text}"), case.answer)
+                row: token_f1(reader.read(text, f"Question: {case.text}\nAnswer in words:"), case.answer)
                 for row, text in found.items()
             }
 
@@ -121,7 +122,7 @@ def prefeval(reader, options):
             right, *_ = offered = choices[case.text, case.preference]
             lettered = dict(zip("ABCD", random.Random(number).sample(offered, len(offered)), strict=True))
             listed = "\n".join(f"({letter}) {option}" for letter, option in lettered.items())
-            question = f"Question: {case.text}\nWhich option suits this user best?\n{listed}"
+            question = f"Question: {case.text}\n{ASKED}\nOptions:\n{listed}\nAnswer:"
             user = graph.user(case.user)
             found = contexts(user, user, case.text, [case.evidence])
             yield {row: chosen(reader.read(text, question), lettered) == right for row, text in found.items()}

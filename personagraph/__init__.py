@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from personagraph.api import PersonaGraph, Session, Tools, User, copy_store
+    from personagraph.api import PersonaGraph, Session, Tools, User, copy_store, preview
+    from personagraph.logs import LogFormat
     from personagraph.records import (
         Answer,
         AnswerStream,
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
         PersonaGraphError,
         Prediction,
         Preference,
+        Preview,
         Prompt,
         Settings,
         Signal,
@@ -48,11 +50,13 @@ __all__ = [
     "Fact",
     "Hit",
     "IngestReport",
+    "LogFormat",
     "Mention",
     "PersonaGraph",
     "PersonaGraphError",
     "Prediction",
     "Preference",
+    "Preview",
     "Prompt",
     "Session",
     "Settings",
@@ -64,14 +68,15 @@ __all__ = [
     "Usage",
     "User",
     "copy_store",
+    "preview",
 ]
 
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "api" if name in ("PersonaGraph", "Session", "Tools", "User", "copy_store") else "records"
-    return getattr(import_module(f"{__name__}.{home}"), name)
+    homes = (import_module(f"{__name__}.{home}") for home in ("records", "logs", "api"))
+    return next(getattr(home, name) for home in homes if name in home.__all__)
 
 
 def __dir__() -> list[str]:

@@ -17,12 +17,11 @@ from personagraph.indexing import (
     Analyser,
     CatalogueLoader,
     GraphLoader,
-    OnError,
     ProgressChoice,
     Summarizer,
     Writer,
 )
-from personagraph.logs import LogSource, read_documents, read_rows
+from personagraph.logs import DateOrder, LogFormat, LogSource, OnError, Options
 from personagraph.models import (
     LLM,
     Embedder,
@@ -87,6 +86,7 @@ class PersonaGraph:
         except BaseException:
             opened.close()
             raise
+        self._formats: list[LogFormat] = []
         self._crowd = Crowd(opened, CatalogueLoader(self._writer).get)
         self._services = Services(
             self._writer,
@@ -103,24 +103,46 @@ class PersonaGraph:
         source: LogSource,
         *,
         user: str | None = None,
-        format: str | None = None,
+        format: str | LogFormat | None = None,
         columns: Mapping[str, str] | None = None,
+        speaker: str | None = None,
+        date_order: DateOrder | None = None,
+        encoding: str | None = None,
         on_error: OnError = "raise",
         progress: ProgressChoice = None,
     ) -> IngestReport:
-        """Import events from a JSON Lines or CSV file, a DataFrame, or an iterable of dicts or Events.
+        """Import events from a file, a folder, a zip, a DataFrame, or an iterable of dicts or Events.
 
         Args:
             user: The owner of rows that name none.
-            format: "jsonl" or "csv", if the file's name does not say.
+            format: A kind of file or export, if it is not recognised.
             columns: For a field that goes by another name, its column: `{"user": "customer"}`.
+            speaker: Who the user is in a chat, or which of an export's profiles.
+            date_order: "dmy" or "mdy", if no date in a file tells.
+            encoding: That of text which is not UTF-8, UTF-16 or Windows-1252.
             on_error: With "raise", one bad row refuses the import and nothing is written. "skip" lists it.
             progress: True or False to force a bar on or off, or a function of (stage, done, total).
         """
         owner = None if user is None else user_id(user)
-        report = indexing.ingest(self._writer, read_rows(source, format), owner, columns, on_error, progress)
+        options = Options(
+            user=owner,
+            format=format,
+            columns=columns,
+            speaker=speaker,
+            date_order=date_order,
+            encoding=encoding,
+            on_error=on_error,
+            registered=self._formats,
+        )
+        report = indexing.ingest(self._writer, source, options, progress)
         self._services.loader.show_outdated(progress)
         return report
+
+    def register_format(self, format: LogFormat) -> None:
+        """Let `ingest` recognise an export of your own, for as long as this graph is open."""
+        if not isinstance(format, LogFormat):
+            raise PersonaGraphError(f"register_format takes a LogFormat, not a {type(format).__name__}.")
+        self._formats.append(format)
 
     def add_documents(
         self,
@@ -128,13 +150,15 @@ class PersonaGraph:
         *,
         format: str | None = None,
         columns: Mapping[str, str] | None = None,
+        encoding: str | None = None,
         on_error: OnError = "raise",
         progress: ProgressChoice = None,
     ) -> IngestReport:
         """Import shared documents, also from a folder of text and Markdown. The options are `ingest`'s."""
-        report = indexing.add_documents(
-            self._writer, read_documents(source, format), columns, on_error, progress
+        options = Options(
+            shape="document", format=format, columns=columns, encoding=encoding, on_error=on_error
         )
+        report = indexing.add_documents(self._writer, source, options, progress)
         self._services.loader.show_outdated(progress)
         return report
 

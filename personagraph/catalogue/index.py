@@ -61,7 +61,7 @@ class Catalogue:
     def along(self, direction: Vectors) -> np.ndarray:
         """How far each document lies along a direction, beyond the typical one."""
         if len(self) <= MOST_EXACT:
-            return cosines(self.centres, direction) - float(self.typical @ direction)
+            return np.asarray(cosines(self.centres, direction) - self.typical @ direction)
         axes, coordinates = self._sketch
         return cosines(coordinates, direction @ axes)
 

@@ -1,6 +1,6 @@
 """The commands that write to a store."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -21,13 +21,14 @@ from personagraph.records import PersonaGraphError
 
 app = typer.Typer()
 
-File = Annotated[str, typer.Argument(help="A JSON Lines or CSV file.")]
+File = Annotated[str, typer.Argument(help="A table, an export, a folder or a zip.")]
 Format = Annotated[
-    str | None, typer.Option("--format", help="jsonl or csv, if the file's name does not say.")
+    str | None, typer.Option("--format", help="A kind of file or export, if it is not recognised.")
 ]
 Columns = Annotated[
     list[str] | None, typer.Option("--column", help="FIELD=COLUMN, such as user=customer. Repeatable.")
 ]
+Encoding = Annotated[str | None, typer.Option(help="If it is not UTF-8, UTF-16 or Windows-1252.")]
 OnError = Annotated[
     Literal["raise", "skip"],
     typer.Option("--on-error", help="Refuse the file for a bad row, or skip the row."),
@@ -41,6 +42,12 @@ def ingest(
     user: Annotated[str | None, typer.Option(help="The owner of rows that name none.")] = None,
     format: Format = None,
     columns: Columns = None,
+    speaker: Annotated[str | None, typer.Option(help="Who the user is in a chat, or which profile.")] = None,
+    date_order: Annotated[Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="If no date tells.")] = None,
+    encoding: Encoding = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what is understood; write nothing.")
+    ] = False,
     on_error: OnError = "raise",
     embedder: Embedder = None,
     nlp: Nlp = None,
@@ -48,11 +55,14 @@ def ingest(
     as_json: Json = False,
 ) -> None:
     """Import a log of events."""
+    options: dict[str, Any] = {"user": user, "format": format, "columns": _mapping(columns)}
+    options |= {"speaker": speaker, "date_order": date_order, "encoding": encoding}
+    if dry_run:
+        preview = personagraph.preview(file, **options)
+        show(preview, as_json)
+        raise typer.Exit(int(bool(preview.problems) and on_error == "raise"))
     with personagraph.PersonaGraph(store, embedder=embedder, nlp=nlp, extractors=extractors) as graph:
-        show(
-            graph.ingest(file, user=user, format=format, columns=_mapping(columns), on_error=on_error),
-            as_json,
-        )
+        show(graph.ingest(file, on_error=on_error, **options), as_json)
 
 
 @app.command()
@@ -61,6 +71,7 @@ def add_documents(
     store: Store = DEFAULT_STORE,
     format: Format = None,
     columns: Columns = None,
+    encoding: Encoding = None,
     on_error: OnError = "raise",
     embedder: Embedder = None,
     nlp: Nlp = None,
@@ -69,7 +80,12 @@ def add_documents(
 ) -> None:
     """Import shared documents: a table, or a folder of text and Markdown files."""
     with personagraph.PersonaGraph(store, embedder=embedder, nlp=nlp, extractors=extractors) as graph:
-        show(graph.add_documents(file, format=format, columns=_mapping(columns), on_error=on_error), as_json)
+        show(
+            graph.add_documents(
+                file, format=format, columns=_mapping(columns), encoding=encoding, on_error=on_error
+            ),
+            as_json,
+        )
 
 
 @app.command()

@@ -42,7 +42,11 @@ def action_scores(events: Sequence[Event]) -> dict[int, float]:
     """What each of the user's own actions says, by row."""
     own = {row: event for row, event in enumerate(events) if event.role == "user"}
     rated = [row for row, event in own.items() if event.kind == "rating"]
-    scores = {row: WEIGHTS[event.kind] for row, event in own.items() if event.kind in WEIGHTS}
+    # An event that names an item and says nothing else has the default kind.
+    kinds = {
+        row: "view" if e.kind == "message" and e.item and not e.text else e.kind for row, e in own.items()
+    }
+    scores = {row: WEIGHTS[kind] for row, kind in kinds.items() if kind in WEIGHTS}
     return dict(
         sorted((scores | dict(zip(rated, rating_scores([own[row] for row in rated]), strict=True))).items())
     )

@@ -32,7 +32,7 @@ SUMMARY_SHARE = 0.8
 FULLER_HITS = 6
 FULLER_CHARACTERS = 400
 SHORTER_CHARACTERS = 170
-# Under this budget, even the best are cut, so that more of them fit.
+# Under this budget, a question about what happened is better served by one more event than by any summary.
 TIGHT_BUDGET = 500
 # Two texts that share this much of their words, and every number, say the same.
 NEAR_DUPLICATE = 0.9
@@ -76,12 +76,14 @@ def _add_mix(
     most = MOST_LISTED if found.plan.intent in ("likes", "dislikes") else MOST_PREFERENCES
     fewest = FEWEST_PREFERENCES * (not found.plan.is_recall)
     chosen = [index for place, (index, bears) in enumerate(ranked[:most]) if bears or place < fewest]
-    fuller = FULLER_CHARACTERS if packer.budget >= TIGHT_BUDGET else SHORTER_CHARACTERS
     rows = list(_distinct(found))
     best = [row for row in rows[:LEADING_HITS] if not shared.documents or is_relevant(found, row)]
-    _add_events(packer, found, best, fuller)
+    _add_events(packer, found, best, FULLER_CHARACTERS)
     for document in shared.documents[:1]:
         packer.add_document(document)
+    if packer.budget < TIGHT_BUDGET and found.plan.is_recall:
+        _add_events(packer, found, rows[:FULLER_HITS], FULLER_CHARACTERS)
+        _add_events(packer, found, rows[FULLER_HITS:], SHORTER_CHARACTERS)
     for preference in (graph.preferences[index] for index in chosen):
         if not preference.constraint:
             packer.add_preference(preference)
@@ -97,7 +99,7 @@ def _add_mix(
         if is_wanted or preference in packer.constraints:
             quote = excerpt(graph.grounds.quotes[index], found.plan.terms, SHORTER_CHARACTERS)
             packer.add_event(int(graph.grounds.rows[index]), quote)
-    _add_events(packer, found, rows[:FULLER_HITS], fuller)
+    _add_events(packer, found, rows[:FULLER_HITS], FULLER_CHARACTERS)
     _add_events(packer, found, rows[FULLER_HITS:], SHORTER_CHARACTERS)
     return [graph.preferences[index] for index in chosen]
 

@@ -8,7 +8,6 @@ from personagraph.indexing.ingest import add_event, ingest
 from personagraph.indexing.loader import GraphLoader
 from personagraph.indexing.progress import ProgressChoice
 from personagraph.indexing.rebuild import rebuild
-from personagraph.indexing.spool import OnError
 from personagraph.indexing.summaries import Summarizer
 from personagraph.indexing.writer import Writer
 
@@ -16,7 +15,6 @@ __all__ = [
     "Analyser",
     "CatalogueLoader",
     "GraphLoader",
-    "OnError",
     "ProgressChoice",
     "Summarizer",
     "Writer",

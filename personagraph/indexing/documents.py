@@ -1,31 +1,24 @@
 """Changing the catalogue."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
 from personagraph.indexing.progress import ProgressChoice, show_progress
-from personagraph.indexing.spool import OnError, Spool, scratch_database
+from personagraph.indexing.spool import Spool, scratch_database
 from personagraph.indexing.writer import BATCH_SIZE, Writer
-from personagraph.logs import Row, to_document
+from personagraph.logs import Checker, LogSource, Options, to_document
 from personagraph.records import Document, IngestReport
 from personagraph.stores import Store
 
 
 def add_documents(
-    writer: Writer,
-    rows: Iterable[Row],
-    columns: Mapping[str, str] | None,
-    on_error: OnError,
-    progress: ProgressChoice,
+    writer: Writer, source: LogSource, options: Options, progress: ProgressChoice
 ) -> IngestReport:
     counts: Counter[str] = Counter()
     with scratch_database() as database, show_progress(progress) as tell:
-        spool = Spool[Document](database)
-        spool.fill(
-            tell.counting("Checking rows", rows),
-            lambda row: _spool(spool, row, to_document(row, columns)),
-            on_error,
-        )
+        spool = Spool[Document](database, checker := Checker(options))
+        for _, row, document in tell.counting("Checking rows", checker.records(source, to_document)):
+            spool.put(row, "", document.id, document.id, document)
         tell.start("Reading documents", len(spool))
         for batch in spool.batches(BATCH_SIZE):
             known = {
@@ -45,7 +38,3 @@ def remove_documents(store: Store, ids: Sequence[str]) -> IngestReport:
         store.remove_documents(known)
     problems = tuple(f"There is no document {id!r}." for id in ids if id not in known)
     return IngestReport(removed=len(known), skipped=len(problems), problems=problems)
-
-
-def _spool(spool: Spool[Document], row: Row, document: Document) -> None:
-    spool.put(row, "", document.id, document.id, document)

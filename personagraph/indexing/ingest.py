@@ -3,7 +3,7 @@
 import json
 from base64 import b32encode
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from datetime import UTC, datetime
 from hashlib import blake2b
@@ -14,30 +14,22 @@ from typing import Any
 from personagraph.extractors.ledger import open_ledger
 from personagraph.indexing.planning import Arrival, plan_arrivals
 from personagraph.indexing.progress import ProgressChoice, show_progress
-from personagraph.indexing.spool import OnError, Spool, scratch_database
+from personagraph.indexing.spool import Spool, scratch_database
 from personagraph.indexing.writer import BATCH_SIZE, Writer
-from personagraph.logs import Row, to_event
+from personagraph.logs import Checker, LogSource, Options, Row, to_event
 from personagraph.records import Event, IngestReport, Usage
 from personagraph.records.stored import PlacedEvent
 
 ID_CHARACTERS = 12
 
 
-def ingest(
-    writer: Writer,
-    rows: Iterable[Row],
-    user: str | None,
-    columns: Mapping[str, str] | None,
-    on_error: OnError,
-    progress: ProgressChoice,
-) -> IngestReport:
+def ingest(writer: Writer, source: LogSource, options: Options, progress: ProgressChoice) -> IngestReport:
     counts: Counter[str] = Counter()
     with scratch_database() as database, show_progress(progress) as tell, open_ledger() as ledger:
-        spool = Spool[Arrival](database)
-        numbered = tell.counting("Checking rows", rows)
-        spool.fill(
-            numbered, lambda row: _spool(spool, row, to_event(row, user, columns), tell.done), on_error
-        )
+        spool = Spool[Arrival](database, checker := Checker(options))
+        events = checker.records(source, lambda row: to_event(row, options.user))
+        for file, row, event in tell.counting("Checking rows", events):
+            _spool(spool, file, row, event, tell.done)
         tell.start("Building graphs", len(spool))
         for batch in spool.batches(BATCH_SIZE):
             counts += _write(writer, batch)
@@ -59,11 +51,13 @@ def add_event(writer: Writer, cells: Mapping[str, Any]) -> Event:
     return arrival.event
 
 
-def _spool(spool: Spool[Arrival], row: Row, event: Event, number: int) -> None:
+def _spool(spool: Spool[Arrival], file: int, row: Row, event: Event, number: int) -> None:
     in_sequence = event.time is None or (event.kind == "message" and not event.id)
     if not event.id:
         digest = _content_digest(event)
-        event = replace(event, id=_as_id(blake2b(b"%b%d" % (digest, spool.occurrence(digest))).digest()))
+        event = replace(
+            event, id=_as_id(blake2b(b"%b%d" % (digest, spool.occurrence(digest, file))).digest())
+        )
     order = PlacedEvent(event, number if in_sequence else 0).order
     spool.put(row, event.user, event.id, order, Arrival(event, in_sequence))
 

@@ -3,54 +3,47 @@
 import pickle
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Generic, Literal, TypeVar, get_args
+from typing import Generic, TypeVar
 
-from personagraph.logs import BadRowError, Row
+from personagraph.logs import Checker, Row
 from personagraph.records import IngestReport, PersonaGraphError
 
 T = TypeVar("T")
-OnError = Literal["raise", "skip"]
-
-MOST_PROBLEMS = 1000
 
 
 class Spool(Generic[T]):
     """Valid records in a nameless temporary database, so that memory stays flat however long the log is."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: sqlite3.Connection, checker: Checker) -> None:
         self._db = database
+        self._checker = checker
         self._db.execute("CREATE TABLE records (owner, id, sort_key, place, record, PRIMARY KEY (owner, id))")
-        self._db.execute("CREATE TABLE contents (digest PRIMARY KEY, seen) WITHOUT ROWID")
-        self._skipped = 0
-        self._problems: list[str] = []
+        self._db.execute("CREATE TABLE contents (digest PRIMARY KEY, file, seen) WITHOUT ROWID")
 
     def __len__(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM records").fetchone()[0])
 
-    def fill(self, rows: Iterable[Row], take: Callable[[Row], None], on_error: OnError) -> None:
-        if on_error not in get_args(OnError):
-            raise PersonaGraphError(f'on_error is "raise" or "skip", not {on_error!r}.')
-        for row in rows:
-            try:
-                take(row)
-            except BadRowError as error:
-                if on_error == "raise":
-                    raise
-                self._skip(str(error))
-
     def put(self, row: Row, owner: str, id: str, sort_key: str, record: T) -> None:
         """Of two rows with one id, the later counts."""
-        for (place,) in self._db.execute("SELECT place FROM records WHERE owner = ? AND id = ?", (owner, id)):
-            self._skip(f"{pickle.loads(place)}: a later row has the same id, {id!r}, and replaces it.")
-        cells = (owner, id, sort_key, pickle.dumps(row.where), pickle.dumps(record))
-        self._db.execute("REPLACE INTO records VALUES (?, ?, ?, ?, ?)", cells)
+        cells = (owner, id, sort_key, row.where.encode(errors="replace"), pickle.dumps(record))
+        if self._db.execute("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?)", cells).rowcount:
+            return
+        query = "SELECT place, record FROM records WHERE owner = ? AND id = ?"
+        place, earlier = self._db.execute(query, (owner, id)).fetchone()
+        if pickle.loads(earlier) == record:
+            self._checker.omit("a repeat of an earlier row")
+        else:
+            self._checker.skip(f"{place.decode()}: a later row has the same id, {id!r}, and replaces it.")
+            self._db.execute("REPLACE INTO records VALUES (?, ?, ?, ?, ?)", cells)
 
-    def occurrence(self, digest: bytes) -> int:
-        """How often this content has come so far, counting this time."""
+    def occurrence(self, digest: bytes, file: int) -> int:
+        """How often this content has come in this file, counting this time."""
+        if self._db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?, 1)", (digest, file)).rowcount:
+            return 1
         self._db.execute(
-            "INSERT INTO contents VALUES (?, 1) ON CONFLICT (digest) DO UPDATE SET seen = seen + 1", (digest,)
+            "UPDATE contents SET seen = seen * (file = ?2) + 1, file = ?2 WHERE digest = ?1", (digest, file)
         )
         return int(self._db.execute("SELECT seen FROM contents WHERE digest = ?", (digest,)).fetchone()[0])
 
@@ -60,14 +53,9 @@ class Spool(Generic[T]):
             yield [pickle.loads(record) for (record,) in batch]
 
     def report(self, counts: Counter[str]) -> IngestReport:
-        unlisted = self._skipped - len(self._problems)
-        problems = (*self._problems, *([f"… and {unlisted:,} more."] if unlisted else []))
-        return IngestReport(counts["added"], counts["updated"], counts["unchanged"], self._skipped, problems)
-
-    def _skip(self, problem: str) -> None:
-        self._skipped += 1
-        if len(self._problems) < MOST_PROBLEMS:
-            self._problems.append(problem)
+        checker = self._checker
+        done = counts["added"], counts["updated"], counts["unchanged"]
+        return IngestReport(*done, checker.skipped, checker.problems, notes=checker.notes)
 
 
 @contextmanager

@@ -14,8 +14,11 @@ from uuid import UUID
 
 from pydantic_core import to_json
 
+from personagraph.logs import limits
+
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _RANGE = re.compile(rf"[\[(]?\s*({_NUMBER})\s*(?:-|–|,|\.\.|to)\s*({_NUMBER})\s*[\])]?")
+_COMMA_RANGE = re.compile(r"(\d+(?:,\d+)?)\s*[-–]\s*(\d+(?:,\d+)?)")
 
 
 def is_empty(value: object) -> bool:
@@ -30,6 +33,8 @@ def to_text(value: object) -> str:
         return str(value).removesuffix(".0")
     if not isinstance(value, str | UUID):
         raise ValueError("is not text.")
+    if len(str(value)) > limits.TEXT_CHARACTERS:
+        raise ValueError(f"has over {limits.TEXT_CHARACTERS:,} characters. Split it.")
     try:
         return str(value).encode().decode()
     except UnicodeEncodeError:
@@ -50,6 +55,12 @@ def one_of(choices: tuple[str, ...]) -> Callable[[object], str]:
 
 
 def to_number(value: object) -> float:
+    if isinstance(value, str) and (parts := re.fullmatch(r"\s*(-?\d+),(\d+)\s*", value)):
+        if len(parts[2]) == 3 and int(parts[1]):
+            raise ValueError(
+                "could have a decimal comma or a thousands separator. Write it like 1.234 or 1234."
+            )
+        value = f"{parts[1]}.{parts[2]}"
     if isinstance(value, str | Real | Decimal):
         with suppress(ValueError, OverflowError):
             if math.isfinite(number := float(value)):
@@ -59,7 +70,9 @@ def to_number(value: object) -> float:
 
 def to_scale(value: object) -> tuple[float, float]:
     """A pair, text such as "1-5", or the top alone."""
-    if isinstance(value, str) and (ends := _RANGE.fullmatch(value.strip())):
+    if isinstance(value, str) and (
+        ends := _RANGE.fullmatch(value.strip()) or _COMMA_RANGE.fullmatch(value.strip())
+    ):
         value = ends.groups()
     with suppress(ValueError):
         low, high = map(to_number, value if _is_list(value) else (0, value))
@@ -80,9 +93,16 @@ def to_metadata(value: object) -> dict[str, Any]:
     """A mapping, or its JSON, with the values that it will have when it is read back from a store."""
     with suppress(ValueError, TypeError, RecursionError):
         mapping = json.loads(value) if isinstance(value, str) else value
-        if isinstance(mapping, Mapping):
+        if isinstance(mapping, Mapping) and _is_shallow(mapping, limits.NESTING):
             return dict(json.loads(to_json(dict(mapping), inf_nan_mode="null", fallback=_from_numpy)))
-    raise ValueError("is not a JSON object.")
+    raise ValueError(f"is not a JSON object of at most {limits.NESTING} levels.")
+
+
+def _is_shallow(value: object, levels: int) -> bool:
+    if not isinstance(value, dict | list | tuple):
+        return True
+    inner = value.values() if isinstance(value, dict) else value
+    return levels > 0 and all(_is_shallow(each, levels - 1) for each in inner)
 
 
 def _is_list(value: object) -> TypeGuard[Iterable[object]]:

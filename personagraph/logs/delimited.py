@@ -1,51 +1,59 @@
-"""CSV and its relatives: a header, then one record a row."""
+"""CSV and its relatives."""
 
 import csv
-from collections import Counter
-from collections.abc import Iterator
-from itertools import chain
-from pathlib import Path
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import Literal
 
-from personagraph.logs.files import read_lines
+from personagraph.logs import limits
+from personagraph.logs.files import LogFile
+from personagraph.logs.headers import SEARCHED_LINES, Line, header_place, known_names, rows_under_header
 from personagraph.logs.rows import Row
 from personagraph.records import PersonaGraphError
 
 DELIMITERS = ",;\t|"
-LONGEST_CELL = 2**31 - 1
 
 
-def read_delimited(path: Path) -> Iterator[Row]:
-    records = _records(path)
-    line, header = next(records, (0, []))
-    header = [name.strip() for name in header]
-    if repeated := [name for name, count in Counter(filter(None, header)).items() if count > 1]:
-        raise PersonaGraphError(f"{path}, line {line}: two columns are named {repeated[0]!r}. Rename one.")
-    names = [name or f"column {number}" for number, name in enumerate(header, start=1)]
-    for line, cells in records:
-        where = f"{path}, line {line}"
-        if any(cell.strip() for cell in cells[len(names) :]):
-            fault = f"{len(cells)} cells under {len(names)} columns. Quote text that holds the delimiter."
-            yield Row(where, {}, fault)
-        else:
-            yield Row(where, dict(zip(names, cells, strict=False)))
+def read_delimited(file: LogFile, known: Collection[str]) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARACTERS))
+    return rows_under_header(_lines(file, _delimiter(file, known)), known)
 
 
-def _records(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The records that are not blank, each with the line that it starts on."""
-    lines = read_lines(path)
-    head = []
-    for line in lines:
-        head.append(line)
-        if line.strip():
-            break
-    csv.field_size_limit(LONGEST_CELL)
-    delimiter = max(DELIMITERS, key="".join(head).count)
-    reader = csv.reader(chain(head, lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+def _delimiter(file: LogFile, known: Collection[str]) -> str:
+    """The one that gives the best header."""
+    head = [line for line in file.head().split("\n") if line.strip(f" {DELIMITERS}")]
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        lines = list(islice(csv.reader(head, delimiter=delimiter, skipinitialspace=True), SEARCHED_LINES))
+        header = lines[header_place(lines, known)] if lines else []
+        return known_names(header, known), len(header)
+
+    return max(DELIMITERS, key=fit)
+
+
+def _lines(file: LogFile, delimiter: str) -> Iterator[Line]:
+    """Many programs write TSV with no quoting at all, so there a quote may be mere text."""
+    quoting: Literal[0, 3] = (
+        csv.QUOTE_NONE if delimiter == "\t" and _has_bare_quotes(file) else csv.QUOTE_MINIMAL
+    )
+    reader = csv.reader(
+        file.lines(), delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting
+    )
     start = 1
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells):
-                yield start, cells
+            yield f"{file.name}, line {start}", cells
             start = reader.line_num + 1
     except csv.Error as error:
-        raise PersonaGraphError(f"{path}, line {start}: broken CSV ({error}). Check its quotes.") from error
+        raise PersonaGraphError(
+            f"{file.name}, line {start}: broken CSV ({error}). Check its quotes."
+        ) from error
+
+
+def _has_bare_quotes(file: LogFile) -> bool:
+    try:
+        for _ in csv.reader(file.lines(), delimiter="\t", skipinitialspace=True, strict=True):
+            pass
+    except csv.Error:
+        return True
+    return False

@@ -8,7 +8,20 @@ from personagraph.logs.rows import Row
 from personagraph.records import Document, Event, PersonaGraphError
 
 
-def read_frame(frame: Any) -> Iterator[Row]:
+def read_in_memory(source: Any) -> Iterator[Row]:
+    if hasattr(source, "itertuples"):
+        return _read_frame(source)
+    if hasattr(source, "iter_rows") or hasattr(source, "collect_schema"):  # Polars, eager or lazy
+        rows = source.lazy().collect().iter_rows(named=True)
+        return (Row(f"DataFrame, row {number}", cells) for number, cells in enumerate(rows))
+    if isinstance(source, Iterable) and not isinstance(source, Mapping | bytes):
+        return _read_objects(source)
+    raise PersonaGraphError(
+        f"Cannot import a {type(source).__name__}. Give a path, a DataFrame or a list of records."
+    )
+
+
+def _read_frame(frame: Any) -> Iterator[Row]:
     """The rows of a pandas DataFrame. A named index counts as columns."""
     labels = frame.index
     if named := [name for name in labels.names if name is not None and name not in frame.columns]:
@@ -21,7 +34,7 @@ def read_frame(frame: Any) -> Iterator[Row]:
         yield Row(f"DataFrame, row {label}", dict(zip(frame.columns, cells, strict=True)))
 
 
-def read_objects(objects: Iterable[object]) -> Iterator[Row]:
+def _read_objects(objects: Iterable[object]) -> Iterator[Row]:
     for number, record in enumerate(objects, start=1):
         where = f"record {number}"
         if isinstance(record, Mapping):

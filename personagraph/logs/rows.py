@@ -5,13 +5,17 @@ from typing import Any, NamedTuple
 
 from personagraph.records import PersonaGraphError
 
+# The key under which a row holds the columns that are no field. One of them may have a field's name.
+OTHERS = ""
+
 
 class Row(NamedTuple):
-    """One record as it was read, or the `fault` that kept it from being read. `where` locates it."""
+    """One record as it was read, the `fault` that spoilt it, or why it is `omitted`. `where` locates it."""
 
     where: str
     cells: Mapping[str, Any]
     fault: str | None = None
+    omitted: str | None = None
 
 
 class BadRowError(PersonaGraphError):

@@ -1,61 +1,121 @@
-"""Choosing the reader for a source."""
+"""From what the caller gives, to rows whose columns are fields."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from personagraph.logs.delimited import read_delimited
-from personagraph.logs.jsonl import read_jsonl
-from personagraph.logs.objects import read_frame, read_objects
-from personagraph.logs.pages import SUFFIXES, read_pages
+from personagraph.logs import pages
+from personagraph.logs.archives import existing, files_in
+from personagraph.logs.clock import Clock
+from personagraph.logs.detection import Table, export_for, find_tables, raw_rows
+from personagraph.logs.exports import whatsapp
+from personagraph.logs.files import LogFile
+from personagraph.logs.formats import LogFormat, mapped
+from personagraph.logs.objects import read_in_memory
+from personagraph.logs.options import Options
 from personagraph.logs.rows import Row
+from personagraph.logs.tables import READERS, container_of
 from personagraph.records import PersonaGraphError
 
 LogSource: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 
-READERS: Mapping[str, Callable[[Path], Iterator[Row]]] = {
-    "csv": read_delimited,
-    "tsv": read_delimited,
-    "jsonl": read_jsonl,
-    "ndjson": read_jsonl,
-}
+LISTED_FILES = 10
 
 
-def read_rows(source: LogSource, format: str | None = None) -> Iterator[Row]:
-    if isinstance(source, str | os.PathLike):
-        return _read_file(_existing(source), format)
-    if hasattr(source, "itertuples"):
-        return read_frame(source)
-    if isinstance(source, Iterable) and not isinstance(source, Mapping | bytes):
-        return read_objects(source)
-    raise PersonaGraphError(
-        f"Cannot import a {type(source).__name__}. Give a path, a DataFrame or a list of records."
-    )
+class Reader:
+    """Reads one source. Its `notes` come to say what it understood."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.notes: list[str] = []
+
+    def files(self, source: LogSource) -> Iterator[Iterator[Row]]:
+        """The rows of each file in turn. Records in memory count as one file."""
+        if isinstance(source, str | os.PathLike):
+            yield from self._unpack(existing(source))
+        else:
+            rows = read_in_memory(source)
+            first = list(islice(rows, 1))
+            export = export_for(first[0].cells if first else (), self.options)
+            yield self._rows("Records", "", chain(first, rows), export, Clock(self.options.date_order))
+
+    def _unpack(self, path: Path) -> Iterator[Iterator[Row]]:
+        options = self.options
+        with files_in(path) as found:
+            files = [replace(file, given_encoding=options.encoding) for file in found]
+            is_page = options.shape == "document" and not options.format
+            texts = [file for file in files if is_page and file.suffix in pages.SUFFIXES]
+            others = [file for file in files if not (is_page and file.suffix in pages.SUFFIXES)]
+            tables = find_tables(others, options, is_alone=len(files) == 1)
+            if not (texts or tables):
+                raise PersonaGraphError(
+                    f"{path}: holds no {options.shape}s in a known format. Check its columns' names, or "
+                    f"name its format with format= (--format): {', '.join(READERS)}."
+                )
+            taken = {table.file for table in tables}
+            self._note_passed_over([str(file.path) for file in others if file not in taken])
+            yield map(pages.read_page, texts)
+            yield from map(self._read, tables)
+
+    def _read(self, table: Table) -> Iterator[Row]:
+        file, options = table.file, self.options
+        is_recoded = table.container not in ("xlsx", "parquet") and file.encoding == "windows-1252"
+        what = f"{table.container}, read as Windows-1252" if is_recoded else table.container
+        if table.container != whatsapp.NAME:
+            rows = raw_rows(file, table.container, options)
+            yield from self._rows(file, what, rows, table.export, Clock(options.date_order))
+            return
+        clock = Clock(options.date_order or whatsapp.year_first(file))
+        for row in clock.timed(whatsapp.read_chat(file, options.speaker or options.user)):
+            time = row.cells["time"]
+            owner = {"user": options.user or options.speaker, "session": str(time)[:10]}
+            yield row._replace(cells={**row.cells, **owner})
+        self.notes.append(f"{file.name}: {'; '.join([what, *clock.notes])}.")
+
+    def _rows(
+        self, file: LogFile | str, what: str, rows: Iterable[Row], export: LogFormat | None, clock: Clock
+    ) -> Iterator[Row]:
+        name, path = (file, "") if isinstance(file, str) else (file.name, str(file.path))
+        renamer = self.options.renamer
+        rows = mapped(export, rows, path) if export else renamer.renamed(rows, name)
+        yield from clock.timed(map(self._of_speaker, rows) if self.options.speaker else rows)
+        columns = ", ".join(f"{field}={column}" for field, column in renamer.used.items())
+        parts = [what, f"the {export.name} format" if export else columns, *clock.notes]
+        self.notes.append(f"{name}: {'; '.join(filter(None, parts)) or 'none'}.")
+
+    def _of_speaker(self, row: Row) -> Row:
+        """Of several speakers, the others are kept as such. Of several profiles, they are left out."""
+        wanted = str(self.options.speaker).casefold()
+        if speaker := row.cells.get("speaker"):
+            is_own = str(speaker).strip().casefold() == wanted
+            role = (
+                "user"
+                if is_own
+                else "other"
+                if row.cells.get("role") in (None, "", "user")
+                else row.cells["role"]
+            )
+            return row._replace(cells={**row.cells, "role": role})
+        if not (profile := row.cells.get("user")):
+            return row
+        if str(profile).strip().casefold() != wanted:
+            return row._replace(omitted=f"of {profile!r}, who is not the speaker asked for")
+        return row._replace(cells={**row.cells, "user": self.options.user or profile})
+
+    def _note_passed_over(self, names: list[str]) -> None:
+        rest = f" and {len(names) - LISTED_FILES:,} more" if len(names) > LISTED_FILES else ""
+        if names:
+            listed = ", ".join(names[:LISTED_FILES])
+            self.notes.append(f"Passed over, as holding no {self.options.shape}s: {listed}{rest}.")
 
 
-def read_documents(source: LogSource, format: str | None = None) -> Iterator[Row]:
-    """Also from a text or Markdown file, or a folder of them."""
-    if isinstance(source, str | os.PathLike) and not format:
-        path = _existing(source)
-        if path.is_dir() or path.suffix.lower() in SUFFIXES:
-            return read_pages(path)
-    return read_rows(source, format)
-
-
-def _existing(source: str | os.PathLike[str]) -> Path:
-    path = Path(source).expanduser()
-    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
-        raise PersonaGraphError(f"{path}: no such file. Check the path.")
-    return path
-
-
-def _read_file(path: Path, format: str | None) -> Iterator[Row]:
-    if path.is_dir():
-        raise PersonaGraphError(f"{path}: a folder. Give a file inside it.")
-    name = (format or path.suffix).lower().lstrip(".")
-    if name not in READERS:
-        raise PersonaGraphError(
-            f"{path}: unknown format {name!r}. Name one of {', '.join(READERS)} with format= (--format)."
-        )
-    return READERS[name](path)
+def read_table(path: Path) -> Iterator[Row]:
+    """One file's rows, with its own columns."""
+    file = LogFile.at(existing(path))
+    container = container_of(file, is_alone=True)
+    if not container or container not in READERS:
+        raise PersonaGraphError(f"{path}: not one of {', '.join(READERS)}.")
+    return (row for row in READERS[container](file, ()) if not row.omitted)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from typing import Any, get_args
 
 from personagraph.logs import cells
-from personagraph.logs.rows import BadRowError, Row
+from personagraph.logs.rows import OTHERS, BadRowError, Row
 from personagraph.logs.times import to_time
-from personagraph.records import Document, Event, Kind, PersonaGraphError, Polarity, Role
+from personagraph.records import Document, Event, Kind, Polarity, Role
 
 Fields = Mapping[str, Callable[[object], Any]]
 
@@ -33,9 +33,9 @@ EVENT_FIELDS: Fields = {
 }
 
 
-def to_event(row: Row, user: str | None = None, columns: Mapping[str, str] | None = None) -> Event:
-    """`user` owns a row that names none. `columns` maps a field to the column that holds it."""
-    found = _read(row, EVENT_FIELDS, columns or {})
+def to_event(row: Row, user: str | None = None) -> Event:
+    """`user` owns a row that names none."""
+    found = _read(row, EVENT_FIELDS)
     if not found.setdefault("user", user):
         fix = 'Fill it in, or pass user= (--user) or columns={"user": ...} (--column user=...).'
         raise BadRowError(row, f"missing{_seen(row, 'user')}. {fix}", "user")
@@ -54,8 +54,8 @@ def to_event(row: Row, user: str | None = None, columns: Mapping[str, str] | Non
     return event
 
 
-def to_document(row: Row, columns: Mapping[str, str] | None = None) -> Document:
-    found = _read(row, DOCUMENT_FIELDS, columns or {})
+def to_document(row: Row) -> Document:
+    found = _read(row, DOCUMENT_FIELDS)
     if "id" not in found:
         fix = 'Fill it in, or pass columns={"id": ...} (--column id=...).'
         raise BadRowError(row, f"missing{_seen(row, 'id')}. {fix}", "id")
@@ -66,24 +66,19 @@ def to_document(row: Row, columns: Mapping[str, str] | None = None) -> Document:
     return Document(**found)
 
 
-def _read(row: Row, fields: Fields, columns: Mapping[str, str]) -> dict[str, Any]:
-    """The fields that the row fills. Its other columns join the metadata."""
+def _read(row: Row, fields: Fields) -> dict[str, Any]:
+    """The fields that the row fills. Its other cells, and those under `OTHERS`, join the metadata."""
     if row.fault:
         raise BadRowError(row, row.fault)
-    if unknown := columns.keys() - fields.keys():
-        raise PersonaGraphError(f"columns: {min(unknown)!r} is not a field. Use {', '.join(sorted(fields))}.")
-    field_of = {name: name for name in fields if name not in columns}
-    field_of |= {column.strip().lower(): name for name, column in columns.items()}
     found: dict[str, Any] = {}
     others: dict[str, Any] = {}
-    for column, value in row.cells.items():
+    for name, value in row.cells.items():
         if cells.is_empty(value):
             continue
-        name = field_of.get(str(column).strip().lower())
-        if name and name not in found:
+        if name in fields:
             found[name] = _cell(row, name, fields[name], value)
         else:
-            others[str(column)] = value
+            others |= value if name == OTHERS else {name: value}
     if others:
         found["metadata"] = _cell(row, "metadata", cells.to_metadata, others) | found.get("metadata", {})
     return found
@@ -98,5 +93,5 @@ def _cell(row: Row, name: str, read: Callable[[object], Any], value: object) -> 
 
 def _seen(row: Row, name: str) -> str:
     """A hint for when the field has no column at all."""
-    names = [str(column) for column in row.cells]
+    names = [column for column in (*row.cells, *row.cells.get(OTHERS, ())) if column != OTHERS]
     return "" if name in names or not names else f" (found {', '.join(names[:12])})"

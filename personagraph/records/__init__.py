@@ -7,13 +7,13 @@ from personagraph.records.events import Document, Event, Kind, Role
 from personagraph.records.extraction import Claim, Extraction, Mention, Signal, Turn
 from personagraph.records.knowledge import Community, Entity, Fact, Polarity, Preference, Source
 from personagraph.records.prompt import Prompt
+from personagraph.records.reports import IngestReport, Preview
 from personagraph.records.results import (
     Answer,
     AnswerStream,
     Completion,
     Context,
     Hit,
-    IngestReport,
     Message,
     Prediction,
     Step,
@@ -43,6 +43,7 @@ __all__ = [
     "Polarity",
     "Prediction",
     "Preference",
+    "Preview",
     "Prompt",
     "Records",
     "Role",

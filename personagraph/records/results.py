@@ -136,23 +136,3 @@ class Prediction(Generic[T]):
     why: str
     evidence: tuple[str, ...] = ()
     usage: Usage = Usage()
-
-
-@dataclass(frozen=True, slots=True)
-class IngestReport:
-    """Every row of an import is in one of the counts. `problems` says what went wrong with any."""
-
-    added: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    skipped: int = 0
-    problems: tuple[str, ...] = ()
-    usage: Usage = Usage()
-    removed: int = 0
-
-    def __str__(self) -> str:
-        counts = f"{self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged"
-        counts = f"{self.removed:,} removed" if self.removed else counts
-        calls, sent, received = astuple(self.usage)
-        spent = [f"LLM calls: {calls:,}, with {sent:,} tokens in and {received:,} out"] if calls else []
-        return "\n".join([f"{counts}, {self.skipped:,} skipped", *spent, *self.problems])

@@ -32,7 +32,8 @@ def test_a_log_goes_from_file_to_answer(run, tmp_path):
     (tmp_path / "items.jsonl").write_text('{"id": "k1", "title": "Blue Notes"}')
     assert run("ingest", "log.csv", "--column", "user=who")[:2] == (
         0,
-        "2 added, 0 updated, 0 unchanged, 0 skipped\n",
+        "2 added, 0 updated, 0 unchanged, 0 skipped\n"
+        "log.csv: csv; user=who, text=text, item=item, value=value.\n",
     )
     assert json.loads(run("add-documents", "items.jsonl", "--json")[1])["added"] == 1
     assert run("rebuild")[0] == 0
@@ -117,3 +118,10 @@ def test_documents_are_searched_recommended_and_removed(run, sample_store):
     assert run("remove-documents", first)[1] == "1 removed, 0 skipped\n"
     assert first not in run("recommend", "--user", "ana")[1]
     assert "barbecue" in run("cohorts")[1]
+
+
+def test_a_dry_run_shows_what_it_understood_and_makes_no_store(run, tmp_path):
+    (tmp_path / "log.csv").write_text("userId;query;date\n007;jazz;13/01/2024\n007;soul;soon\n")
+    code, out, _ = run("ingest", "log.csv", "--dry-run")
+    assert all(part in out for part in ("user=userId", "day first", "007 (1)", "kind: search", "line 3"))
+    assert (code, (tmp_path / "users.db").exists()) == (1, False)

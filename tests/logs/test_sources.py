@@ -4,10 +4,11 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 from personagraph import Event, PersonaGraphError
-from personagraph.logs import read_rows, to_event
+from tests.logs.helpers import read, saved
 
 EVENTS = [
     Event(
@@ -30,15 +31,6 @@ ROWS = [
 ]
 
 
-def read(source, format=None, **options):
-    return [to_event(row, **options) for row in read_rows(source, format)]
-
-
-def saved(folder, name, text, encoding="utf-8"):
-    (folder / name).write_bytes(text.encode(encoding))
-    return folder / name
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize(
     ("name", "text"),
@@ -51,8 +43,8 @@ def test_files_give_the_same_events(tmp_path, name, text, encoding):
 
 @pytest.mark.parametrize(
     "source",
-    [ROWS, EVENTS, pd.DataFrame(ROWS), pd.DataFrame(ROWS).set_index("user")],
-    ids=["dicts", "events", "frame", "indexed"],
+    [ROWS, EVENTS, pd.DataFrame(ROWS), pl.DataFrame(ROWS), pd.DataFrame(ROWS).set_index("user")],
+    ids=["dicts", "events", "frame", "polars", "indexed"],
 )
 def test_objects_give_the_same_events(source):
     assert read(source) == EVENTS
@@ -68,7 +60,7 @@ def test_pandas_and_numpy_values_become_plain():
 
 def test_csv_may_have_other_delimiters_blank_rows_and_loose_headers(tmp_path):
     path = saved(tmp_path, "log.txt", "\r\n User ;TEXT\r\nana;one, two\r\n;\r\n")
-    assert read(path, "csv") == [Event(user="ana", text="one, two")]
+    assert read(path) == [Event(user="ana", text="one, two")]
 
 
 def test_columns_and_user_fill_in_for_other_names():
@@ -84,7 +76,7 @@ def test_an_event_with_a_value_is_a_rating():
     ("name", "text", "message"),
     [
         ("a.csv", 'user,text\nana,"two\nlines"\n,hello\n', "a.csv, line 4, field 'user': missing"),
-        ("a.csv", "customer,text\nana,hi\n", "missing (found customer, text)"),
+        ("a.csv", "who,text\nana,hi\n", "missing (found text, who)"),
         ("a.csv", "user,text,time\nana,hi,yesterday\n", "a.csv, line 2, field 'time': 'yesterday' is not"),
         ("a.csv", "user,text\nana,one, two\n", "line 2: 3 cells under 2 columns"),
         ("a.csv", 'user,text\nana,"open\nben,hi\n', "line 2: broken CSV"),
@@ -104,7 +96,7 @@ def test_an_event_with_a_value_is_a_rating():
         ("a.jsonl", '{"user": "a", "item": "x", "value": "inf"}', "field 'value': 'inf' is not a number"),
         ("a.jsonl", '{"user": "a", "item": "x", "value": 7, "scale": 5}', "7 is outside its scale, 0 to 5"),
         ("a.jsonl", '{"user": "a", "item": "x", "value": 3, "scale": [5, 1]}', "field 'scale'"),
-        ("a.xyz", "", "a.xyz: unknown format 'xyz'"),
+        ("a.xyz", "", "a.xyz: holds no events in a known format"),
     ],
     ids=lambda value: value[:30],
 )
@@ -113,16 +105,10 @@ def test_bad_input_names_its_place_and_cause(tmp_path, name, text, message):
         read(saved(tmp_path, name, text))
 
 
-def test_a_file_in_another_encoding_names_the_line(tmp_path):
-    with pytest.raises(PersonaGraphError, match="line 3: not UTF-8"):
-        read(saved(tmp_path, "a.csv", "user,text\na,hi\na,café\n", "cp1252"))
-
-
 @pytest.mark.parametrize(
     ("source", "message"),
     [
         ("gone.csv", "gone.csv: no such file"),
-        (".", "a folder"),
         ({"user": "a"}, "Cannot import a dict"),
         (["hi"], "record 1: a str"),
     ],

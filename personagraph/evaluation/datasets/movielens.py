@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from personagraph.evaluation.datasets.shapes import HeldOutSet, held_out
-from personagraph.logs import read_rows
+from personagraph.logs import read_table
 
 NO_GENRES = "(no genres listed)"
 
@@ -15,7 +15,7 @@ def load_movielens(folder: Path) -> HeldOutSet:
             "title": row.cells["title"],
             "tags": [genre for genre in row.cells["genres"].split("|") if genre != NO_GENRES],
         }
-        for row in read_rows(folder / "movies.csv")
+        for row in read_table(folder / "movies.csv")
     ]
     ratings = [
         {
@@ -25,6 +25,6 @@ def load_movielens(folder: Path) -> HeldOutSet:
             "scale": (0.5, 5),
             "time": int(row.cells["timestamp"]),
         }
-        for row in read_rows(folder / "ratings.csv")
+        for row in read_table(folder / "ratings.csv")
     ]
     return held_out(sorted(ratings, key=lambda rating: int(str(rating["item"]))), films)

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from personagraph.evaluation.datasets.shapes import Question, RetrievalSet
-from personagraph.logs import BadRowError, Row, cells, read_rows
+from personagraph.logs import BadRowError, Row, cells, read_table
 
 
 def load_questions(path: Path) -> RetrievalSet:
-    return RetrievalSet([], list(map(_question, read_rows(path))))
+    return RetrievalSet([], list(map(_question, read_table(path))))
 
 
 def _question(row: Row) -> Question:

@@ -1,6 +1,5 @@
 """What loaders return, and the helpers that they share."""
 
-import gzip
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from personagraph.logs.files import read_lines
+from personagraph.logs.files import LogFile
 
 FIRST_DAY = datetime(2024, 1, 1, tzinfo=UTC)
 KNOWN_SHARE = 0.8
@@ -73,7 +72,8 @@ def read_records(path: Path) -> list[Any]:
 
 
 def _read_text(path: Path) -> str:
-    return gzip.decompress(path.read_bytes()).decode() if path.suffix == ".gz" else "".join(read_lines(path))
+    with LogFile.at(path).text() as text:
+        return text.read()
 
 
 def session_events(
