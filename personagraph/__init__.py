@@ -4,7 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from personagraph.api import PersonaGraph, Session, Tools, User, copy_store, preview
+    from personagraph.api import (
+        PersonaGraph,
+        Session,
+        Tools,
+        User,
+        backup_store,
+        check_store,
+        copy_store,
+        preview,
+    )
     from personagraph.logs import LogFormat
     from personagraph.records import (
         Answer,
@@ -67,6 +76,8 @@ __all__ = [
     "Turn",
     "Usage",
     "User",
+    "backup_store",
+    "check_store",
     "copy_store",
     "preview",
 ]

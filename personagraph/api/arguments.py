@@ -5,6 +5,7 @@ from datetime import date, datetime
 from numbers import Integral
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+from personagraph.indexing.forgetting import Selection
 from personagraph.logs import Row, to_document
 from personagraph.logs.cells import is_empty, to_name, to_text
 from personagraph.logs.times import to_time
@@ -69,6 +70,19 @@ def candidates(values: object) -> list[str | Document]:
         return value if isinstance(value, Document) else one_name("A candidate", getattr(value, "id", value))
 
     return [read(*each) for each in enumerate(listed("candidates", values), start=1)]
+
+
+def selection(event: object, about: object, before: Moment | None) -> Selection:
+    if event is None and about is None and before is None:
+        raise PersonaGraphError(
+            "Say what to forget: event=, about= or before=. forget_user erases a whole user."
+        )
+    given = event if isinstance(event, Iterable) and not isinstance(event, str) else [event]
+    return Selection(
+        None if event is None else set(names("event", [getattr(each, "id", each) for each in given])),
+        None if about is None else text("about", about),
+        None if before is None else _read("before", before, to_time),
+    )
 
 
 def moment(as_of: Moment | None) -> datetime | None:

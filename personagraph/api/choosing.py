@@ -102,7 +102,11 @@ class Chooser:
 
     def _ranking(self, user: str, shelf: Shelf, query: str | None, unseen: bool) -> Ranking:
         graph = self.loader.graph(user)
-        plan = None if query is None else plan_query(query, "local", graph, self.analyser.embed)
+        plan = (
+            None
+            if query is None
+            else plan_query(self.analyser.cleaned(query), "local", graph, self.analyser.embed)
+        )
         return Ranking(
             user, graph, shelf, match(shelf.catalogue, plan) if plan else None, unseen, self.settings.without
         )

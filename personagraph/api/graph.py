@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Self
 
 from personagraph import indexing
-from personagraph.api.arguments import names, user_id, whole_number
+from personagraph.api import arguments, forgetting
+from personagraph.api.arguments import Moment, names, user_id, whole_number
 from personagraph.api.choosing import Chooser
 from personagraph.api.services import Services
 from personagraph.api.user import User
@@ -77,7 +78,7 @@ class PersonaGraph:
         opened = open_store(store, auth)
         try:
             added = choose_extractors(extractors, answerer, settings, opened)
-            self._writer = Writer(opened, Analyser(chosen_embedder, [rules, *added]))
+            self._writer = Writer(opened, Analyser(chosen_embedder, [rules, *added], redact=settings.redact))
             loader = GraphLoader(self._writer, settings)
             if rebuild:
                 indexing.rebuild(self._writer, None)
@@ -185,8 +186,17 @@ class PersonaGraph:
         """Groups of users with like interests, the largest first. For the operator, never for a prompt."""
         return Records(Cohort, self._crowd.grouping.get().cohorts())
 
+    def forget_user(self, id: str | int) -> int:
+        """Erase all that is held on a user, or was derived from it. Returns the number of events."""
+        return forgetting.forget_user(self._services, user_id(id))
+
+    def forget(self, *, before: Moment, dry_run: bool = False) -> int:
+        """Erase every user's events from before a time. Returns their number."""
+        selection = arguments.selection(None, None, before)
+        return len(forgetting.forget_events(self._services, self.users(), selection, dry_run))
+
     def rebuild(self, *, progress: ProgressChoice = None) -> None:
-        """Derive everything again from the events and documents."""
+        """Derive everything again from the events and documents. An interrupted run is resumed."""
         self._writer.check_embedder()
         indexing.rebuild(self._writer, progress)
         self._services.loader.show_outdated(progress)

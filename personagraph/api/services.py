@@ -93,7 +93,8 @@ class Services:
         )
 
     def _search(self, graph: UserGraph, query: str, mode: Mode, rewriter: LLM | None) -> Retrieval:
-        plan = plan_query(query, mode, graph, self.writer.analyser.embed, rewriter)
+        analyser = self.writer.analyser
+        plan = plan_query(analyser.cleaned(query), mode, graph, analyser.embed, rewriter)
         found = graphrag.retrieve(graph, plan, self.settings.without)
         return graphrag.rerank(found, self.reranker) if self.reranker else found
 

@@ -3,13 +3,14 @@
 import asyncio
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, get_args
 
 from pydantic_core import to_json
 
 from personagraph.agents import Team
 from personagraph.agents.training import Shape
-from personagraph.api import arguments
+from personagraph.api import arguments, forgetting
 from personagraph.api.arguments import CONTEXT_TOKENS, Moment, moment, whole_number
 from personagraph.api.services import Services
 from personagraph.api.session import Session
@@ -17,6 +18,7 @@ from personagraph.api.tools import Tools, tools_of
 from personagraph.api.workbench import UserBench
 from personagraph.graph.preferences import strongest_first
 from personagraph.graph.profile import write_profile
+from personagraph.indexing.exporting import export_pieces
 from personagraph.logs.cells import is_empty
 from personagraph.logs.writing import write_private
 from personagraph.queries import Mode
@@ -61,7 +63,7 @@ class User:
 
     def events(self) -> Records[Event]:
         """All events, in time order."""
-        return Records(Event, (stored.event for stored in self._services.writer.store.events(self.id)))
+        return Records(Event, self._services.writer.store.log([self.id]))
 
     def entities(self) -> Records[Entity]:
         """Named things, concepts, items and categories, the most mentioned first."""
@@ -197,6 +199,26 @@ class User:
         review = None if is_empty(text) else arguments.text("text", text)
         name = None if is_empty(item) else arguments.one_name("item", item)
         return self._services.chooser.rating(self.id, review, name)
+
+    def forget(
+        self,
+        *,
+        event: str | Event | Iterable[str | Event] | None = None,
+        about: str | None = None,
+        before: Moment | None = None,
+        dry_run: bool = False,
+    ) -> Records[Event]:
+        """Erase the events that meet all the conditions given, and all derived from them. Returns them."""
+        selection = arguments.selection(event, about, before)
+        return Records(Event, forgetting.forget_events(self._services, [self.id], selection, dry_run))
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write all that is held on the user as JSON. `ingest` reads it back to the same graph."""
+        suffix = Path(path).suffix.lower()
+        if suffix not in ("", ".json", ".jsonl"):
+            raise PersonaGraphError(f"{path}: an export is JSON. Give a name that ends in .json.")
+        graph, separator = self._loader.clustered(self.id, current=True), b"" if suffix == ".jsonl" else b"\n"
+        write_private(path, export_pieces(self._services.writer.store, self.id, graph, separator))
 
     def __repr__(self) -> str:
         return f"User({self.id!r})"

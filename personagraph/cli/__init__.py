@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from personagraph.cli import build, crowd, demo, evaluate, query, stores
+from personagraph.cli import build, crowd, demo, evaluate, privacy, query, stores
 from personagraph.cli.output import printable
 from personagraph.records import PersonaGraphError
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (demo.app, build.app, query.app, crowd.app, stores.app, evaluate.app):
+for commands in (demo.app, build.app, query.app, crowd.app, privacy.app, stores.app, evaluate.app):
     app.add_typer(commands)
 
 

@@ -45,6 +45,9 @@ def ingest(
     speaker: Annotated[str | None, typer.Option(help="Who the user is in a chat, or which profile.")] = None,
     date_order: Annotated[Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="If no date tells.")] = None,
     encoding: Encoding = None,
+    redact: Annotated[
+        bool, typer.Option("--redact", help="Replace contact details, cards and keys.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what is understood; write nothing.")
     ] = False,
@@ -61,7 +64,8 @@ def ingest(
         preview = personagraph.preview(file, **options)
         show(preview, as_json)
         raise typer.Exit(int(bool(preview.problems) and on_error == "raise"))
-    with personagraph.PersonaGraph(store, embedder=embedder, nlp=nlp, extractors=extractors) as graph:
+    models: dict[str, Any] = {"embedder": embedder, "nlp": nlp, "extractors": extractors}
+    with personagraph.PersonaGraph(store, settings=personagraph.Settings(redact=redact), **models) as graph:
         show(graph.ingest(file, on_error=on_error, **options), as_json)
 
 

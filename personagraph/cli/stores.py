@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 import personagraph
+from personagraph.cli.options import DEFAULT_STORE, Json, Store
+from personagraph.cli.output import show
 from personagraph.records import PersonaGraphError
 
 app = typer.Typer()
@@ -18,6 +20,21 @@ def copy(
     """Copy a store, between SQLite and Neo4j too, without extracting again."""
     personagraph.copy_store(source, target)
     print(f"Copied {source} to {target}.")
+
+
+@app.command()
+def backup(file: Annotated[str, typer.Argument(help="A new file.")], store: Store = DEFAULT_STORE) -> None:
+    """Copy a store, even while it is in use."""
+    personagraph.backup_store(store, file)
+    show(f"Wrote {file}.", False)
+
+
+@app.command()
+def check(store: Store = DEFAULT_STORE, as_json: Json = False) -> None:
+    """Read all of a store, and list its faults."""
+    faults = personagraph.check_store(store)
+    show(faults if as_json else "\n".join(faults) or "The store is sound.", as_json)
+    raise typer.Exit(int(bool(faults)))
 
 
 @app.command()

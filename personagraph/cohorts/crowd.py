@@ -46,6 +46,12 @@ class Crowd:
     def links_of(self, user: str) -> dict[str, float]:
         return Linker(self._store, self.everything().catalogue).links(own_events(self._store.log([user])))
 
+    def clear(self) -> None:
+        for model in (self.choices, self.labels, self.ratings, self.grouping):
+            model.clear()
+        with self._lock:
+            self._documents = self._everything = None
+
     def _group(self) -> Grouping:
         shelf = self.everything().catalogue
         return group_users(fit_interests(Linker(self._store, shelf), histories(self._store)), shelf)

@@ -39,10 +39,16 @@ class Fitted(Generic[T]):
                 self._held = self._load(now) or self._fit_and_save(now)
             return self._held[1]
 
+    def clear(self) -> None:
+        with self._lock:
+            self._held = None
+
     def _is_fresh(self, then: Tally, now: Tally) -> bool:
         allowed = MOST_GROWTH * then.written if then.written > SMALL_STORE else 0
-        return now.written - then.written <= allowed and (
-            now.shared == then.shared or not self._reads_documents
+        return (
+            now.erased == then.erased
+            and now.written - then.written <= allowed
+            and (now.shared == then.shared or not self._reads_documents)
         )
 
     def _load(self, now: Tally) -> tuple[Tally, T] | None:
@@ -57,5 +63,5 @@ class Fitted(Generic[T]):
         model = self._fit()
         head = " ".join(map(str, (REVISION, *now))).encode()
         with suppress(PersonaGraphError):  # a store that cannot be written can still be read
-            self._store.save_model(self._kind.__name__, head + b"\n" + pack(model))
+            self._store.save_model(self._kind.__name__, head + b"\n" + pack(model), now.erased)
         return now, model

@@ -24,7 +24,7 @@ from personagraph.graph.traits import Traits, find_traits
 from personagraph.graph.vectors import VectorIndex
 from personagraph.graph.verdicts import Verdicts, find_verdicts
 from personagraph.records import Fact, Mention, Preference
-from personagraph.records.stored import Vectors
+from personagraph.records.stored import Vectors, Version
 
 Paths = Mapping[str, tuple[int, ...]]
 
@@ -36,6 +36,7 @@ class UserGraph:
     `saved_paths` are communities found earlier, which later events join. With none, they are found afresh.
     """
 
+    version: Version
     history: Sequence[Entry]
     topic_shares: Callable[[Collection[str]], Mapping[str, float]]
     name_vectors: NameVectors

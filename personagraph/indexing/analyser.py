@@ -14,6 +14,7 @@ from personagraph.records import Document, Event, Extraction, PersonaGraphError,
 from personagraph.records.events import tagged_wording, wording
 from personagraph.records.stored import Analysis, Identity, Span, Vectors
 from personagraph.text.passages import passages
+from personagraph.text.redaction import redacted
 
 # Logs repeat their items' names endlessly. About 20 MB of vectors spare embedding each one again.
 REMEMBERED_TEXTS = 20_000
@@ -21,7 +22,8 @@ PAGE_CHARACTERS = 10_000
 
 
 class Analyser:
-    def __init__(self, embedder: Embedder, extractors: Sequence[Extractor]) -> None:
+    def __init__(self, embedder: Embedder, extractors: Sequence[Extractor], *, redact: bool = False) -> None:
+        self.redact = redact
         self.embedder = embedder
         self.identity = Identity(embedder.name, "+".join(extractor.name for extractor in extractors))
         self._extractors = extractors
@@ -35,13 +37,22 @@ class Analyser:
     def analyse_documents(self, documents: Sequence[Document]) -> list[Analysis]:
         return self._analyse(list(map(_pages, documents)), list(map(tagged_wording, documents)))
 
+    def cleaned(self, text: str) -> str:
+        """The text as a model may see it."""
+        return redacted(text) if self.redact else text
+
     def read_by_rules(self, turn: Turn) -> Extraction:
         """By the first extractor alone, which calls no LLM."""
         return _checked(self._extractors[0], [turn])[0]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        texts = list(map(self.cleaned, texts))
         known = self._embed(texts)
         return np.array([known[text] for text in texts], np.float32)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._vectors.clear()
 
     def _analyse(self, parts: Sequence[Sequence[Turn]], texts: Sequence[str]) -> list[Analysis]:
         """Each text is embedded, and its `parts` are read by the extractors."""

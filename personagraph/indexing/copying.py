@@ -9,7 +9,7 @@ from personagraph.indexing.reading import read_graph
 from personagraph.indexing.writer import batches
 from personagraph.records import PersonaGraphError, Settings
 from personagraph.records.stored import Identity, StoredEvent, Version
-from personagraph.stores import Browsable, Change, Store
+from personagraph.stores import Browsable, Change, Erasure, Store
 
 _MAKE_ROOM = "Nothing was copied. Copy into an empty store."
 
@@ -28,7 +28,7 @@ def copy(source: Store, target: Store, progress: ProgressChoice) -> None:
             target.put_documents(list(source.documents(ids).values()))
             tell.advance(len(ids))
         target.remove_documents(source.removed_documents())
-        users = source.users()
+        users = source.users(emptied=True)
         tell.start("Copying users", len(users))
         for user in users:
             _copy_user(source, target, user, identity.embedder)
@@ -46,7 +46,9 @@ def _check_nothing_is_lost(source: Store, target: Store, identity: Identity) -> 
         for id, stored in target.documents(ids).items():
             if id not in ours or ours[id].document != stored.document:
                 raise PersonaGraphError(f"{target.name} has a document of its own, {id!r}. {_MAKE_ROOM}")
-    for user in target.users():
+    for user in target.users(emptied=True):
+        if target.tombstones(user) not in (b"", source.tombstones(user)):
+            raise PersonaGraphError(f"{target.name} has forgotten events of the user {user!r}. {_MAKE_ROOM}")
         events = {stored.event.id: stored.event for stored in source.events(user)}
         for event in (stored.event for stored in target.events(user)):
             if events.get(event.id) != event:
@@ -59,19 +61,21 @@ def _copy_user(source: Store, target: Store, user: str, embedder: str) -> None:
     version = source.version(user)
     for events in batches(source.events(user)):
         _commit(target, user, events)
-    target.save_extractions(source.extractions_of(user))
-    target.save_name_vectors(user, embedder, source.name_vectors(user, embedder))
-    for summary in reversed(source.summaries(user)):
-        target.save_summary(user, summary)
+    if tombstones := source.tombstones(user):
+        _commit(target, user, [], Erasure((), tombstones))
     copied = target.version(user)
+    target.save_extractions(source.extractions_of(user))
+    target.save_name_vectors(user, embedder, source.name_vectors(user, embedder), copied)
+    for summary in reversed(source.summaries(user)):
+        target.save_summary(user, summary, copied)
     if (partition := source.partition(user)) and partition.version == version:
         target.save_partition(user, replace(partition, version=copied))
     if isinstance(target, Browsable):
         _show(target, user, copied)
 
 
-def _commit(target: Store, user: str, events: Sequence[StoredEvent]) -> None:
-    while not target.commit([Change(user, target.version(user), events)]):
+def _commit(target: Store, user: str, events: Sequence[StoredEvent], erasure: Erasure | None = None) -> None:
+    while not target.commit([Change(user, target.version(user), events, erasure)]):
         pass
 
 

@@ -18,7 +18,7 @@ def add_documents(
     with scratch_database() as database, show_progress(progress) as tell:
         spool = Spool[Document](database, checker := Checker(options))
         for _, row, document in tell.counting("Checking rows", checker.records(source, to_document)):
-            spool.put(row, "", document.id, document.id, document)
+            spool.put(row, "", document.id, document.id, writer.cleaned(document))
         tell.start("Reading documents", len(spool))
         for batch in spool.batches(BATCH_SIZE):
             known = {

@@ -17,6 +17,7 @@ from personagraph.indexing.progress import ProgressChoice, show_progress
 from personagraph.indexing.spool import Spool, scratch_database
 from personagraph.indexing.writer import BATCH_SIZE, Writer
 from personagraph.logs import Checker, LogSource, Options, Row, to_event
+from personagraph.logs.rows import IN_SEQUENCE
 from personagraph.records import Event, IngestReport, Usage
 from personagraph.records.stored import PlacedEvent
 
@@ -27,13 +28,14 @@ def ingest(writer: Writer, source: LogSource, options: Options, progress: Progre
     counts: Counter[str] = Counter()
     with scratch_database() as database, show_progress(progress) as tell, open_ledger() as ledger:
         spool = Spool[Arrival](database, checker := Checker(options))
-        events = checker.records(source, lambda row: to_event(row, options.user))
+        events = checker.records(source, lambda row: writer.cleaned(to_event(row, options.user)))
         for file, row, event in tell.counting("Checking rows", events):
             _spool(spool, file, row, event, tell.done)
         tell.start("Building graphs", len(spool))
         for batch in spool.batches(BATCH_SIZE):
-            counts += _write(writer, batch)
+            counts += _write(writer, batch, is_import=True)
             tell.advance(len(batch))
+        checker.omit("an event that was forgotten", counts["forgotten"])
         report = spool.report(counts)
         return replace(
             report, problems=(*report.problems, *ledger.problems), usage=sum(ledger.spent, Usage())
@@ -41,18 +43,18 @@ def ingest(writer: Writer, source: LogSource, options: Options, progress: Progre
 
 
 def add_event(writer: Writer, cells: Mapping[str, Any]) -> Event:
-    event = to_event(Row("add()", cells))
+    event = writer.cleaned(to_event(Row("add()", cells)))
     # The clock may not move between two adds, and a made-up id says nothing of their order.
     arrival = Arrival(
         replace(event, id=event.id or _as_id(token_bytes(16)), time=event.time or datetime.now(UTC)),
         not event.id,
     )
-    _write(writer, [arrival])
+    _write(writer, [arrival], is_import=False)
     return arrival.event
 
 
 def _spool(spool: Spool[Arrival], file: int, row: Row, event: Event, number: int) -> None:
-    in_sequence = event.time is None or (event.kind == "message" and not event.id)
+    in_sequence = event.time is None or (event.kind == "message" and not event.id) or IN_SEQUENCE in row.cells
     if not event.id:
         digest = _content_digest(event)
         event = replace(
@@ -76,6 +78,8 @@ def _as_id(digest: bytes) -> str:
     return b32encode(digest)[:ID_CHARACTERS].decode().lower()
 
 
-def _write(writer: Writer, arrivals: Sequence[Arrival]) -> Counter[str]:
+def _write(writer: Writer, arrivals: Sequence[Arrival], *, is_import: bool) -> Counter[str]:
     by_user = [(user, list(own)) for user, own in groupby(arrivals, lambda arrival: arrival.event.user)]
-    return writer.write(lambda: [plan_arrivals(writer.store, user, own) for user, own in by_user])
+    return writer.write(
+        lambda: [plan_arrivals(writer.store, user, own, is_import=is_import) for user, own in by_user]
+    )

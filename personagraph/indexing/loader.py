@@ -105,7 +105,11 @@ class GraphLoader:
             return loaded
         self._writer.check_embedder()
         graph, is_current = read_graph(
-            self._store, user, version, partial(self._name_vectors, user), self._settings.half_life_days
+            self._store,
+            user,
+            version,
+            partial(self._name_vectors, user, version),
+            self._settings.half_life_days,
         )
         if self._finish_rebuild(user, graph.history):
             return self._load(user)
@@ -114,14 +118,14 @@ class GraphLoader:
             self._cache[user] = loaded
         return loaded
 
-    def _name_vectors(self, user: str, names: Collection[str]) -> dict[str, np.ndarray]:
+    def _name_vectors(self, user: str, version: Version, names: Collection[str]) -> dict[str, np.ndarray]:
         """Each name is embedded at the first query that needs it, and saved."""
         analyser = self._writer.analyser
         known = self._store.name_vectors(user, analyser.identity.embedder)
         if missing := [name for name in dict.fromkeys(names) if name not in known]:
             new = dict(zip(missing, analyser.embed(missing), strict=True))
             with suppress(PersonaGraphError):
-                self._store.save_name_vectors(user, analyser.identity.embedder, new)
+                self._store.save_name_vectors(user, analyser.identity.embedder, new, version)
             known |= new
         return known
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, pairwise
 from typing import NamedTuple
 
+from personagraph.indexing.tombstones import Tombstones
 from personagraph.records import Event, Turn
 from personagraph.records.stored import PlacedEvent, StoredEvent, Version
-from personagraph.stores import Store
+from personagraph.stores import Erasure, Store
 
 
 class Arrival(NamedTuple):
@@ -29,12 +30,16 @@ class Plan(NamedTuple):
     based_on: Version
     jobs: list[Job]
     counts: Counter[str]
+    erasure: Erasure | None = None
 
 
-def plan_arrivals(store: Store, user: str, arrivals: Sequence[Arrival]) -> Plan:
+def plan_arrivals(store: Store, user: str, arrivals: Sequence[Arrival], *, is_import: bool) -> Plan:
     """New and changed events, and the stored turns that now follow another turn than before."""
     version = store.version(user)
     known = {stored.event.id: stored for stored in store.events(user, [a.event.id for a in arrivals])}
+    tombstones = Tombstones(store.tombstones(user) if is_import and version.user else b"")
+    offered = len(arrivals)
+    arrivals = [a for a in arrivals if a.event not in tombstones or a.event.id in known]
     positions = count(store.last_position(user) + 1)
     changed: dict[str, PlacedEvent] = {}
     for event, in_sequence in arrivals:
@@ -46,20 +51,21 @@ def plan_arrivals(store: Store, user: str, arrivals: Sequence[Arrival]) -> Plan:
     counts = Counter(
         added=len(changed) - len(replaced), updated=len(replaced), unchanged=len(arrivals) - len(changed)
     )
+    counts["forgotten"] = offered - len(arrivals)
     return Plan(user, version, list(_jobs(store, user, changed, replaced)), counts)
 
 
 def plan_again(store: Store, user: str, ids: Sequence[str]) -> Plan:
     """Stored events, to be derived afresh."""
     version = store.version(user)
-    events = store.events(user, ids)
-    before = {s.event.id: s.event for s in store.events(user, [s.previous for s in events if s.previous])}
-    return Plan(
-        user,
-        version,
-        [Job(Turn(s.event, before.get(s.previous or "")), s.position) for s in events],
-        Counter(),
-    )
+    jobs = [Job(Turn(s.event, _turn_before(store, s)), s.position) for s in store.events(user, ids)]
+    return Plan(user, version, jobs, Counter())
+
+
+def _turn_before(store: Store, stored: StoredEvent) -> Event | None:
+    event, order = stored.event, stored.order
+    around = store.turns(event.user, event.session, order, order) if event.kind == "message" else []
+    return next((turn.event for turn in around if turn.order < order), None)
 
 
 def _jobs(

@@ -19,7 +19,7 @@ def read_graph(
     history = [Entry(stored, documents.get(stored.event.item or "")) for stored in events]
     partition = _usable(store.partition(user), version, history)
     paths = partition.paths if partition else None
-    graph = UserGraph(history, store.topic_shares, name_vectors, half_life_days, None, paths)
+    graph = UserGraph(version, history, store.topic_shares, name_vectors, half_life_days, None, paths)
     return graph, bool(partition and partition.version == version)
 
 

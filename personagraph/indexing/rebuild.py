@@ -1,5 +1,6 @@
 """Deriving everything again from the verbatim events and documents."""
 
+import json
 from collections.abc import Sequence
 from functools import partial
 
@@ -9,23 +10,52 @@ from personagraph.indexing.writer import Writer, batches
 from personagraph.records import Event, Turn
 from personagraph.stores import Store
 
+# The name under which a store keeps how far a rebuild has come.
+PROGRESS = "rebuild"
+
+
+class _Bookmark:
+    """The last record that was done, as its user and its id. Documents come first, with no user."""
+
+    def __init__(self, writer: Writer) -> None:
+        self._store = writer.store
+        self._models = list(writer.analyser.identity)
+        models, place = json.loads(self._store.model(PROGRESS) or "[null, null]")
+        self.place: list[str] | None = place if models == self._models else None
+
+    def left(self, user: str, ids: Sequence[str]) -> list[str]:
+        return sorted(id for id in ids if not self.place or [user, id] > self.place)
+
+    def move(self, place: list[str] | None) -> None:
+        saved = json.dumps([self._models, place]).encode() if place else b""
+        owner = place and place[0]
+        erased = self._store.tally().erased
+        if not owner or self._store.version(owner).user:  # a forgotten user's id must not be written again
+            self._store.save_model(PROGRESS, saved, erased)
+
 
 def rebuild(writer: Writer, progress: ProgressChoice) -> None:
-    """Each record names its models, so those that an interruption leaves behind are caught on reading."""
-    store = writer.store
+    """It goes on from where an interrupted one with the same models stopped."""
+    store, bookmark = writer.store, _Bookmark(writer)
     writer.analyser.analyse([Turn(Event(user="", role="system", text="Do the models load?"))])
+    bookmark.move(bookmark.place or ["", ""])
     store.set_identity(writer.analyser.identity)
     with show_progress(progress) as tell:
-        documents = store.document_ids()
+        documents = bookmark.left("", store.document_ids())
         tell.start("Rebuilding documents", len(documents))
         for ids in batches(documents):
             rederive_documents(writer, ids)
+            bookmark.move(["", ids[-1]])
             tell.advance(len(ids))
-        users = store.users()
+        users = [user for user in store.users() if not bookmark.place or user >= bookmark.place[0]]
         tell.start("Rebuilding users", len(users))
         for user in users:
-            rederive_events(writer, user, [stored.event.id for stored in store.events(user)])
+            for ids in batches(bookmark.left(user, [event.id for event in store.log([user])])):
+                rederive_events(writer, user, ids)
+                bookmark.move([user, ids[-1]])
             tell.advance(1)
+    store.set_identity(writer.analyser.identity)  # so that what was worked out meanwhile is outdated
+    bookmark.move(None)
 
 
 def rederive_events(writer: Writer, user: str, ids: Sequence[str]) -> None:

@@ -48,7 +48,7 @@ class Summarizer:
             )
             if not (summary := next(reusable, None)) and (written := self._write(graph, community)):
                 summary = Summary(community.id, writer, members, *written)
-                self.store.save_summary(user, summary)
+                self.store.save_summary(user, summary, graph.version)
             return replace(community, title=summary.title, summary=summary.text) if summary else community
 
         with ThreadPoolExecutor(CALLS_AT_ONCE) as pool:

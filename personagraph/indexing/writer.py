@@ -11,6 +11,7 @@ from personagraph.indexing.planning import Job, Plan
 from personagraph.records import Document, PersonaGraphError, Turn
 from personagraph.records.stored import Analysis, StoredDocument, StoredEvent
 from personagraph.stores import Change, Store
+from personagraph.text.redaction import R, redacted_record
 
 T = TypeVar("T")
 
@@ -38,16 +39,21 @@ class Writer:
         while True:
             self.check_embedder()
             plans = plan()
-            if busy := [p for p in plans if p.jobs]:
+            if busy := [p for p in plans if p.jobs or p.erasure]:
                 turns = [job.turn for p in busy for job in p.jobs if job.turn not in done]
                 done |= zip(turns, self.analyser.analyse(turns), strict=True)
                 self._claim()
                 changes = [
-                    Change(p.user, p.based_on, [_stored(job, done[job.turn]) for job in p.jobs]) for p in busy
+                    Change(p.user, p.based_on, [_stored(job, done[job.turn]) for job in p.jobs], p.erasure)
+                    for p in busy
                 ]
                 if not self.store.commit(changes):
                     continue
             return sum((p.counts for p in plans), Counter())
+
+    def cleaned(self, record: R) -> R:
+        """The record as it may be stored."""
+        return redacted_record(record) if self.analyser.redact else record
 
     def write_documents(self, documents: Sequence[Document]) -> None:
         if documents:

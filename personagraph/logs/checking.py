@@ -41,9 +41,9 @@ class Checker:
         if len(self._problems) < MOST_PROBLEMS:
             self._problems.append(problem)
 
-    def omit(self, reason: str) -> None:
+    def omit(self, reason: str, count: int = 1) -> None:
         is_listed = reason in self._omitted or len(self._omitted) < MOST_REASONS
-        self._omitted[reason if is_listed else "for other reasons"] += 1
+        self._omitted[reason if is_listed else "for other reasons"] += count
 
     @property
     def skipped(self) -> int:
@@ -56,4 +56,4 @@ class Checker:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return *self._reader.notes, *(f"Skipped {n:,}: {reason}." for reason, n in self._omitted.items())
+        return *self._reader.notes, *(f"Skipped {n:,}: {reason}." for reason, n in self._omitted.items() if n)

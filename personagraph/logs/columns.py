@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any, Literal, get_args
 
 from personagraph.logs.cells import is_empty
-from personagraph.logs.rows import OTHERS, Row
+from personagraph.logs.rows import IN_SEQUENCE, OTHERS, Row
 from personagraph.records import Kind, PersonaGraphError
 
 Shape = Literal["event", "document"]
@@ -69,7 +69,7 @@ class Columns:
             raise PersonaGraphError(f"{source}: has no column {absent[0]!r}. Check columns= (--column).")
 
     def _rename(self, cells: Mapping[str, Any]) -> dict[str, Any]:
-        others, fields, sources = dict(cells), {}, {}
+        others, fields, sources = dict(cells), dict[str, Any](), {}
         for field, columns in self.layout(list(cells)).items():
             column = columns[0]
             if field == "text":  # a log of messages and searches may fill one column or the other
@@ -77,6 +77,8 @@ class Columns:
             if column in others and self._suits(field, column, cells):
                 fields[field], sources[field] = others.pop(column), column_key(column)
                 self.used.setdefault(field, str(column))
+        if others.pop(IN_SEQUENCE, None):
+            fields[IN_SEQUENCE] = True
         if self._shape == "event":
             _infer(fields, sources)
         others = {str(name): value for name, value in others.items() if not is_empty(value)}

@@ -7,6 +7,8 @@ from personagraph.records import PersonaGraphError
 
 # The key under which a row holds the columns that are no field. One of them may have a field's name.
 OTHERS = ""
+# In our own export, the mark of an event that only its place in the file orders among those of its time.
+IN_SEQUENCE = "@in_sequence"
 
 
 class Row(NamedTuple):

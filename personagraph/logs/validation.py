@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, get_args
 
 from personagraph.logs import cells
-from personagraph.logs.rows import OTHERS, BadRowError, Row
+from personagraph.logs.rows import IN_SEQUENCE, OTHERS, BadRowError, Row
 from personagraph.logs.times import to_time
 from personagraph.records import Document, Event, Kind, Polarity, Role
 
@@ -73,7 +73,7 @@ def _read(row: Row, fields: Fields) -> dict[str, Any]:
     found: dict[str, Any] = {}
     others: dict[str, Any] = {}
     for name, value in row.cells.items():
-        if cells.is_empty(value):
+        if cells.is_empty(value) or name == IN_SEQUENCE:
             continue
         if name in fields:
             found[name] = _cell(row, name, fields[name], value)

@@ -1,28 +1,31 @@
-"""Writing a file of a user's data."""
+"""Writing a file of users' data: whole or not at all, and readable by its owner only."""
 
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import mkstemp
 
 from personagraph.records import PersonaGraphError
 
 
-def write_private(path: str | os.PathLike[str], pieces: Iterable[bytes]) -> int:
-    """Whole or not at all, and readable by its owner only. Returns the number of pieces."""
-    target, count = Path(path).expanduser(), 0
+@contextmanager
+def private_file(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """An empty draft, which takes the path's place if the block ends well."""
+    target = Path(path).expanduser()
     try:
-        descriptor, draft = mkstemp(dir=target.parent, prefix=".personagraph-")
+        descriptor, name = mkstemp(dir=target.parent, prefix=".personagraph-")
+        os.close(descriptor)
         try:
-            with os.fdopen(descriptor, "wb") as file:
-                for piece in pieces:
-                    file.write(piece)
-                    count += 1
-            Path(draft).replace(target)
+            yield Path(name)
+            Path(name).replace(target)
         finally:
-            with suppress(FileNotFoundError):
-                Path(draft).unlink()
+            Path(name).unlink(missing_ok=True)
     except OSError as error:
         raise PersonaGraphError(f"{path}: cannot be written: {error.strerror}. Check its folder.") from error
-    return count
+
+
+def write_private(path: str | os.PathLike[str], pieces: Iterable[bytes]) -> int:
+    """Returns the number of pieces."""
+    with private_file(path) as draft, draft.open("wb") as file:
+        return sum(file.write(piece) >= 0 for piece in pieces)

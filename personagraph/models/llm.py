@@ -5,6 +5,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from personagraph.models.local_chat import LocalChat
 from personagraph.models.openai_chat import OpenAIChat
+from personagraph.models.redacting import RedactingLLM
 from personagraph.records import Completion, Message, PersonaGraphError, Settings
 
 # Reasoning models count their hidden tokens against this too.
@@ -20,6 +21,11 @@ class LLM(Protocol):
 
 
 def choose_llm(choice: str | LLM | None, settings: Settings) -> LLM | None:
+    llm = _named(choice, settings)
+    return RedactingLLM(llm) if llm and settings.redact else llm
+
+
+def _named(choice: str | LLM | None, settings: Settings) -> LLM | None:
     if choice is None or isinstance(choice, LLM):
         return choice
     provider, _, model = str(choice).partition(":")

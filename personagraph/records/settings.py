@@ -31,6 +31,12 @@ class Settings:
     llm_limit_name: LimitName | None = None
     """What the endpoint calls a reply's limit. By default it is chosen by the endpoint's host."""
 
+    redact: bool = False
+    """Replace e-mail addresses, phone, card and account numbers and keys, before they are stored or sent."""
+
+    erase_timeout: float = 30.0
+    """Seconds that forgetting waits for other connections, before it says that bytes are left."""
+
     rewrite_queries: bool = False
     """Let the LLM of `llm=` rewrite each query in the user's own style, at the cost of one more call."""
 
@@ -42,7 +48,7 @@ class Settings:
             raise PersonaGraphError(f"The setting without lists some of {', '.join(get_args(Part))}.")
         if self.llm_limit_name not in (None, *get_args(LimitName)):
             raise PersonaGraphError(f"The setting llm_limit_name is one of {', '.join(get_args(LimitName))}.")
-        for name in ("half_life_days", "cache_bytes", "llm_timeout"):
+        for name in ("half_life_days", "cache_bytes", "llm_timeout", "erase_timeout"):
             value = getattr(self, name)
             if not (isinstance(value, int | float) and value > 0):
                 raise PersonaGraphError(f"The setting {name} must be a number above 0, not {value!r}.")

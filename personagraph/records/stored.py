@@ -39,9 +39,10 @@ class Version(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """How far a whole store has come: the events ever written, and the version of what all users share."""
+    """How far a whole store has come: the events ever written, the forgettings, and the shared version."""
 
     written: int
+    erased: int
     shared: int
 
 

@@ -6,10 +6,10 @@ from typing import TypeAlias
 
 from personagraph.records import PersonaGraphError
 from personagraph.stores.neo4j.address import SCHEMES, Auth
-from personagraph.stores.protocol import Browsable, Change, Store
+from personagraph.stores.protocol import Browsable, Change, Erasure, Store
 from personagraph.stores.sqlite import SQLiteStore
 
-__all__ = ["Auth", "Browsable", "Change", "Location", "Store", "is_missing", "open_store"]
+__all__ = ["Auth", "Browsable", "Change", "Erasure", "Location", "Store", "is_missing", "open_store"]
 
 Location: TypeAlias = str | os.PathLike[str]
 

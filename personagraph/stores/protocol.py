@@ -19,12 +19,20 @@ from personagraph.records.stored import (
 from personagraph.records.view import GraphView
 
 
+class Erasure(NamedTuple):
+    """The ids of events to forget, and all that user's tombstones once they are gone."""
+
+    ids: Collection[str]
+    tombstones: bytes
+
+
 class Change(NamedTuple):
     """Events to add or replace for one user, worked out from that user's events at `based_on`."""
 
     user: str
     based_on: Version
     events: Sequence[StoredEvent]
+    erasure: Erasure | None = None
 
 
 class Store(Protocol):
@@ -44,8 +52,8 @@ class Store(Protocol):
     def set_identity(self, identity: Identity) -> None:
         """Record the models. This changes every user's version."""
 
-    def users(self) -> list[str]:
-        """The users who have events, sorted."""
+    def users(self, *, emptied: bool = False) -> list[str]:
+        """The users who have events, sorted. If `emptied`, also those who have only tombstones."""
 
     def version(self, user: str) -> Version: ...
 
@@ -64,7 +72,21 @@ class Store(Protocol):
         """The highest `position` that the user's events have had, or 0."""
 
     def commit(self, changes: Sequence[Change]) -> bool:
-        """Write all the changes. If a user's events are no longer `based_on`, write none and return False."""
+        """Write all the changes. If a user's events are no longer `based_on`, write none and return False.
+
+        An erasure also drops the user's saved work, but for other events' extractions, and every model.
+        """
+
+    def tombstones(self, user: str) -> bytes: ...
+
+    def erase_user(self, user: str) -> int:
+        """Drop all of the user's, and every model. Returns the number of events."""
+
+    def scrub(self, wait: float) -> None:
+        """Remove what erasures have left in the store's files, as far as the store can."""
+
+    def faults(self) -> list[str]:
+        """What the database's own checks find."""
 
     def document_ids(self) -> list[str]:
         """Every document's id, sorted."""
@@ -101,19 +123,22 @@ class Store(Protocol):
     def summaries(self, user: str) -> list[Summary]:
         """The user's saved summaries, the latest first."""
 
-    def save_summary(self, user: str, summary: Summary) -> None:
-        """It replaces the one saved for the same community."""
+    def save_summary(self, user: str, summary: Summary, version: Version) -> None:
+        """It replaces that of the same community, unless the user's events have moved on from `version`."""
 
     def name_vectors(self, user: str, embedder: str) -> dict[str, np.ndarray]:
         """The saved vectors of the user's entities and preferences, by name."""
 
-    def save_name_vectors(self, user: str, embedder: str, vectors: Mapping[str, np.ndarray]) -> None:
-        """Each replaces any other embedder's vector of that name."""
+    def save_name_vectors(
+        self, user: str, embedder: str, vectors: Mapping[str, np.ndarray], version: Version
+    ) -> None:
+        """Each replaces any other embedder's of that name, unless the user's events have moved on."""
 
     def model(self, name: str) -> bytes | None:
         """A model across users, as last saved."""
 
-    def save_model(self, name: str, model: bytes) -> None: ...
+    def save_model(self, name: str, model: bytes, erased: int) -> None:
+        """Unless something was forgotten since the tally had `erased`."""
 
     def close(self) -> None: ...
 

@@ -125,3 +125,15 @@ def test_a_dry_run_shows_what_it_understood_and_makes_no_store(run, tmp_path):
     code, out, _ = run("ingest", "log.csv", "--dry-run")
     assert all(part in out for part in ("user=userId", "day first", "007 (1)", "kind: search", "line 3"))
     assert (code, (tmp_path / "users.db").exists()) == (1, False)
+
+
+def test_a_user_is_exported_backed_up_and_forgotten(run, sample_store):
+    assert run("backup", "users.db", "--store", sample_store)[0] == 0
+    assert run("export", "ana.json", "--user", "ana")[0] == 0
+    assert "Would forget 2 events." in run("forget", "--user", "ana", "--about", "Tomas", "--dry-run")[1]
+    assert run("forget", "--user", "ana", "--event", "ana-3")[1] == "Forgot 1 event.\n"
+    assert "Say what to forget" in run("forget", "--user", "ana")[2]
+    assert run("forget", "--user", "ana", "--all")[1] == "Forgot ana, with 60 events.\n"
+    assert run("ingest", "ana.json")[1].startswith("61 added")
+    assert run("forget", "--all-users", "--before", "2030-01-01")[1] == "Forgot 304 events.\n"
+    assert run("check")[:2] == (0, "The store is sound.\n")

@@ -34,7 +34,9 @@ def test_what_an_llm_was_paid_for_is_copied(stores):
     with closing(open_store(stores[0])) as source:
         source.save_extractions(paid)
         for community in "ab":
-            source.save_summary("ana", Summary(community, "llm", frozenset(), "Title", "Text"))
+            source.save_summary(
+                "ana", Summary(community, "llm", frozenset(), "Title", "Text"), source.version("ana")
+            )
     copy_store(*stores)
     with closing(open_store(stores[1])) as target:
         assert target.extractions(paid) == paid

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from personagraph import PersonaGraphError
+from personagraph import PersonaGraphError, check_store
 from tests.helpers import WordEmbedder, assistant, messages, snapshot, tastes
 
 LOG = messages(assistant("Hello!"), "I love jazz.", {"item": "d", "value": 5})
@@ -71,3 +71,12 @@ def test_an_embedder_that_does_not_work_leaves_the_store_as_it_was(open_graph, p
 def test_writing_with_another_extractor_warns(open_graph, path):
     with pytest.warns(UserWarning, match=r"en_core_web_sm.*blank:en.*rebuild"):
         open_graph(path, nlp="blank:en").user("ana").add("hello")
+
+
+def test_an_interrupted_rebuild_is_reported_and_resumed(open_graph, path):
+    with pytest.raises(KeyboardInterrupt):
+        open_graph(path, embedder=Failing("rain"), rebuild=True)
+    assert "A rebuild was interrupted" in check_store(path)[0]
+    open_graph(path, embedder=(embedder := WordEmbedder()), rebuild=True)
+    assert [text for text in embedder.seen if "load" not in text] == ["I hate rain."]
+    assert check_store(path) == []

@@ -17,7 +17,7 @@ from personagraph.records.stored import (
     StoredEvent,
     Summary,
 )
-from personagraph.stores import Change, open_store
+from personagraph.stores import Change, Erasure, open_store
 from tests.helpers import day
 
 IDENTITY = Identity("an-embedder", "an-extractor")
@@ -133,8 +133,37 @@ class StoreContract:
     def test_keeps_the_latest_model_of_a_name(self, store):
         assert store.model("choices") is None
         for model in (b"old", b"\0new"):
-            store.save_model("choices", model)
+            store.save_model("choices", model, 0)
         assert store.model("choices") == b"\0new"
+
+    def test_an_erasure_takes_derived_work_along_and_bars_work_from_before_it(self, store):
+        put(store, stored("a"), stored("b"))
+        before = store.version("ana")
+        keys = [CacheKey("ana", id, "llm", "basis") for id in "ab"]
+        store.save_extractions(dict.fromkeys(keys, ANALYSIS.extraction))
+
+        def save():
+            store.save_summary("ana", Summary("c", "llm", frozenset("a"), "Title", "Text"), before)
+            store.save_name_vectors("ana", "model", {"tea": np.ones(2)}, before)
+            store.save_partition("ana", Partition(before, {"a": (0, 0)}))
+            store.save_model("choices", b"old", 0)
+
+        save()
+        assert store.commit([Change("ana", before, [], Erasure(["a"], b"marks"))])
+        save()
+        assert (ids(store.events("ana")), store.tombstones("ana")) == (["b"], b"marks")
+        assert (list(store.extractions_of("ana")), store.tally().erased) == (keys[1:], 1)
+        saved = store.summaries("ana"), store.name_vectors("ana", "model"), store.partition("ana")
+        assert not any((*saved, store.model("choices")))
+
+    def test_a_user_with_only_tombstones_is_hidden_until_erased(self, store):
+        put(store, stored("a"))
+        put(store, stored("a", user="ben"))
+        store.commit([Change("ana", store.version("ana"), [], Erasure(["a"], b"marks"))])
+        assert (store.users(), store.users(emptied=True)) == (["ben"], ["ana", "ben"])
+        assert (store.erase_user("ana"), store.erase_user("ben"), store.erase_user("cy")) == (0, 1, 0)
+        store.scrub(1)
+        assert (store.users(emptied=True), store.tombstones("ana"), store.faults()) == ([], b"", [])
 
     def test_keeps_extreme_values(self, store):
         for text in ("0001-01-01T00:00Z", "9999-12-31T23:59:59.999999Z", "1969-12-31T23:59:59.999999Z"):
@@ -232,13 +261,15 @@ class StoreContract:
 
     def test_keeps_each_users_summaries_latest_first(self, store):
         first, second = (Summary(id, "llm", frozenset("ab"), "Title", "Text") for id in ("c1", "c2"))
+        put(store, stored("a"))
         for summary in (replace(second, text="Old"), first, second):
-            store.save_summary("ana", summary)
+            store.save_summary("ana", summary, store.version("ana"))
         assert (store.summaries("ana"), store.summaries("ben")) == ([second, first], [])
 
     def test_keeps_name_vectors_by_user_and_embedder(self, store):
-        store.save_name_vectors("ana", "old", {"tea": np.ones(2)})
-        store.save_name_vectors("ana", "new", {"tea": np.array([0.5, -1, 0])})
+        put(store, stored("a"))
+        store.save_name_vectors("ana", "old", {"tea": np.ones(2)}, store.version("ana"))
+        store.save_name_vectors("ana", "new", {"tea": np.array([0.5, -1, 0])}, store.version("ana"))
         assert store.name_vectors("ana", "new")["tea"].tolist() == [0.5, -1, 0]
         assert store.name_vectors("ana", "old") == store.name_vectors("ben", "new") == {}
 

@@ -23,8 +23,9 @@ OPTIONAL MATCH (s:PgStore {id: 1})
 OPTIONAL MATCH (u:PgUser {id: $user})
 RETURN coalesce(u.version, 0), coalesce(s.version, 0)
 """
-NEXT_SHARED_VERSION = f"MATCH (s:PgStore {{id: 1}}) {_LOCK.format('s')} SET s.version = {_NEXT.format('s')}"
-COUNT_WRITTEN = f"MATCH (s:PgStore {{id: 1}}) {_LOCK.format('s')} SET s.written = s.written + $count"
+LOCK_STORE = f"MATCH (s:PgStore {{id: 1}}) {_LOCK.format('s')}"
+NEXT_SHARED_VERSION = f"{LOCK_STORE} SET s.version = {_NEXT.format('s')}"
+COUNT_WRITTEN = f"{LOCK_STORE} SET s.written = s.written + $count"
 LOCK_USER = f"MATCH (u:PgUser {{id: $user}}) {_LOCK.format('u')}"
 
 CLAIM_USERS = f"""
@@ -110,5 +111,7 @@ RETURN key, toFloat(COUNT { (t)<-[:HAS_TOPIC]-() }) / total
 """
 
 SAVE = "UNWIND $nodes AS node MERGE (n:PgSaved {key: node.key}) SET n = node, n.saved = datetime.realtime()"
+SAVE_IF_STILL = f"{LOCK_USER} WITH u WHERE u.version = $version {SAVE}"
+SAVE_MODEL = f"{LOCK_STORE} WITH s WHERE s.erased = $erased {SAVE}"
 SAVED = "MATCH (n:PgSaved {user: $user, kind: $kind}) RETURN n {.*, saved: null} ORDER BY n.saved DESC"
 SAVED_BY_KEY = "UNWIND $keys AS key MATCH (n:PgSaved {key: key}) RETURN n {.*, saved: null}"

@@ -90,7 +90,8 @@ class Database:
                 if not (isinstance(error.__cause__, ClientError) and "AlreadyExists" in error.__cause__.code):
                     raise
         self.run(
-            "MERGE (s:PgStore {id: 1}) ON CREATE SET s.format = $format, s.version = 0, s.written = 0",
+            "MERGE (s:PgStore {id: 1}) "
+            "ON CREATE SET s.format = $format, s.version = 0, s.written = 0, s.erased = 0",
             format=FORMAT_VERSION,
         )
 

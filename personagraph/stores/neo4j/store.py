@@ -1,6 +1,6 @@
 """The Store protocol on Neo4j."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -19,7 +19,7 @@ from personagraph.records.stored import (
     Version,
 )
 from personagraph.records.view import GraphView
-from personagraph.stores.neo4j import cypher, derived
+from personagraph.stores.neo4j import cypher, derived, erasing
 from personagraph.stores.neo4j.address import Auth
 from personagraph.stores.neo4j.database import Database, Transaction
 from personagraph.stores.neo4j.properties import (
@@ -55,14 +55,15 @@ class Neo4jStore:
     def set_identity(self, identity: Identity) -> None:
         self._database.run(f"{cypher.NEXT_SHARED_VERSION} SET s += $identity", identity=identity._asdict())
 
-    def users(self) -> list[str]:
-        return sorted(self._query("MATCH (u:PgUser) RETURN u.id", _FIRST))
+    def users(self, *, emptied: bool = False) -> list[str]:
+        query = "MATCH (u:PgUser) WHERE $emptied OR EXISTS { (u)-[:DID]->() } RETURN u.id"
+        return sorted(self._query(query, _FIRST, emptied=emptied))
 
     def version(self, user: str) -> Version:
         return self._query(cypher.VERSION, Version._make, user=user)[0]
 
     def tally(self) -> Tally:
-        return self._query("MATCH (s:PgStore {id: 1}) RETURN s.written, s.version", Tally._make)[0]
+        return self._query("MATCH (s:PgStore {id: 1}) RETURN s.written, s.erased, s.version", Tally._make)[0]
 
     def events(self, user: str, ids: Collection[str] | None = None) -> list[StoredEvent]:
         query = cypher.EVENTS if ids is None else cypher.EVENTS_BY_ID
@@ -83,9 +84,10 @@ class Neo4jStore:
         return max(self._query(query, _FIRST, user=user), default=0)
 
     def commit(self, changes: Sequence[Change]) -> bool:
-        busy = sorted((change for change in changes if change.events), key=_FIRST)  # one order of locks
+        """Users are locked in one order, so that writers do not deadlock."""
+        busy = sorted((change for change in changes if change.events or change.erasure), key=_FIRST)
         events = [stored for change in busy for stored in change.events]
-        users = [{"id": c.user, "position": max(stored.position for stored in c.events)} for c in busy]
+        users = [{"id": c.user, "position": max((s.position for s in c.events), default=0)} for c in busy]
         turns = [[s.event.user, s.event.id] for s in events]
         rows = list(map(event_row, events))
 
@@ -93,6 +95,8 @@ class Neo4jStore:
             versions = dict(tx.run(cypher.CLAIM_USERS, users=[change.user for change in busy]).values())
             if any(versions[change.user] != change.based_on.user for change in busy):
                 raise _StaleError
+            for change in busy:
+                erasing.erase_events(tx, change)
             tx.run(cypher.PUT_EVENTS, rows=rows)
             tx.run(cypher.LINK_TURNS, turns=turns)
             tx.run(cypher.NEXT_USER_VERSIONS, users=users)
@@ -105,6 +109,23 @@ class Neo4jStore:
         self._database.run(cypher.NEXT_USER_VERSIONS, users=users)
         self._database.run(cypher.COUNT_WRITTEN, count=len(events))
         return True
+
+    def tombstones(self, user: str) -> bytes:
+        found = self._query("MATCH (u:PgUser {id: $user}) RETURN u.tombstones", _FIRST, user=user)
+        return b"".join(filter(None, found))
+
+    def erase_user(self, user: str) -> int:
+        return self._database.transact(lambda tx: erasing.erase_user(tx, user))
+
+    def scrub(self, wait: float) -> None:
+        """The server's files are the server's to clean."""
+
+    def faults(self) -> list[str]:
+        query = "MATCH (n:PgEvent) WHERE NOT (n)<-[:DID]-(:PgUser) RETURN DISTINCT n.user"
+        return [
+            f"Events of {user!r} are cut off from their user. Import them again."
+            for user in self._query(query, _FIRST)
+        ]
 
     def document_ids(self) -> list[str]:
         return sorted(self._query("MATCH (d:PgDocument) RETURN d.id", _FIRST))
@@ -136,10 +157,11 @@ class Neo4jStore:
         return dict(map(_read_extraction, self._saved("extraction", user)))
 
     def save_extractions(self, extractions: Mapping[CacheKey, Extraction]) -> None:
-        self._save(
+        nodes = [
             _node("extraction", k.user, k.event, k.extractor) | k._asdict() | {"found": _as_json(found)}
             for k, found in extractions.items()
-        )
+        ]
+        self._database.run(cypher.SAVE, nodes=nodes)
 
     def partition(self, user: str) -> Partition | None:
         for node in self._saved("partition", user):
@@ -167,10 +189,10 @@ class Neo4jStore:
             for node in self._saved("summary", user)
         ]
 
-    def save_summary(self, user: str, summary: Summary) -> None:
+    def save_summary(self, user: str, summary: Summary, version: Version) -> None:
         written = {"writer": summary.writer, "title": summary.title, "text": summary.text}
         about = {"community": summary.community, "members": sorted(summary.members)}
-        self._save([_node("summary", user, summary.community) | about | written])
+        self._save_if_still(user, version, [_node("summary", user, summary.community) | about | written])
 
     def name_vectors(self, user: str, embedder: str) -> dict[str, np.ndarray]:
         return {
@@ -179,18 +201,22 @@ class Neo4jStore:
             if n["embedder"] == embedder
         }
 
-    def save_name_vectors(self, user: str, embedder: str, vectors: Mapping[str, np.ndarray]) -> None:
-        self._save(
+    def save_name_vectors(
+        self, user: str, embedder: str, vectors: Mapping[str, np.ndarray], version: Version
+    ) -> None:
+        nodes = [
             _node("name", user, name) | {"name": name, "embedder": embedder, "vector": vector_bytes(vector)}
             for name, vector in vectors.items()
-        )
+        ]
+        self._save_if_still(user, version, nodes)
 
     def model(self, name: str) -> bytes | None:
         found = self._query(cypher.SAVED_BY_KEY, _FIRST, keys=[digest("model", "", name)])
         return bytes(found[0]["arrays"]) if found else None
 
-    def save_model(self, name: str, model: bytes) -> None:
-        self._save([_node("model", "", name) | {"name": name, "arrays": model}])
+    def save_model(self, name: str, model: bytes, erased: int) -> None:
+        node = _node("model", "", name) | {"name": name, "arrays": model}
+        self._database.run(cypher.SAVE_MODEL, nodes=[node], erased=erased)
 
     def outdated_users(self) -> list[str]:
         return sorted(self._query("MATCH (u:PgOutdated) RETURN u.id", _FIRST))
@@ -219,8 +245,8 @@ class Neo4jStore:
     def _saved(self, kind: str, user: str) -> list[Any]:
         return self._query(cypher.SAVED, _FIRST, user=user, kind=kind)
 
-    def _save(self, nodes: Iterable[Properties]) -> None:
-        self._database.run(cypher.SAVE, nodes=list(nodes))
+    def _save_if_still(self, user: str, version: Version, nodes: list[Properties]) -> None:
+        self._database.run(cypher.SAVE_IF_STILL, nodes=nodes, user=user, version=version.user)
 
 
 def _node(kind: str, user: str, *which: str) -> Properties:

@@ -1,13 +1,15 @@
 -- One row. `clock` rises with every write; a version is the clock at the write that made it.
--- `written` counts events.
+-- `written` counts events, `erased` forgettings, and `scrubbed` those of which no byte is left.
 CREATE TABLE store (
     clock INTEGER NOT NULL,
     written INTEGER NOT NULL,
+    erased INTEGER NOT NULL,
+    scrubbed INTEGER NOT NULL,
     shared_version INTEGER NOT NULL,
     embedder TEXT,
     extractor TEXT
 );
-INSERT INTO store VALUES (0, 0, 0, NULL, NULL);
+INSERT INTO store VALUES (0, 0, 0, 0, 0, NULL, NULL);
 
 CREATE TABLE users (
     id TEXT PRIMARY KEY,
@@ -30,6 +32,12 @@ CREATE TABLE events (
     PRIMARY KEY (user, id)
 );
 CREATE INDEX turns ON events (user, session, sort_key) WHERE kind = 'message';
+
+-- A salt, and a digest of each event that was forgotten.
+CREATE TABLE tombstones (
+    user TEXT PRIMARY KEY,
+    digests BLOB NOT NULL
+);
 
 CREATE TABLE documents (
     id TEXT PRIMARY KEY,

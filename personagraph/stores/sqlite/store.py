@@ -1,12 +1,16 @@
 """The Store protocol on SQLite."""
 
+import sqlite3
+import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
 import numpy as np
 
-from personagraph.records import Event, Extraction
+from personagraph.records import Event, Extraction, PersonaGraphError
 from personagraph.records.stored import (
     CacheKey,
     Identity,
@@ -18,19 +22,25 @@ from personagraph.records.stored import (
     Version,
 )
 from personagraph.stores.protocol import Change
-from personagraph.stores.sqlite import rows
+from personagraph.stores.sqlite import erasing, rows
 from personagraph.stores.sqlite.database import Database
 from personagraph.stores.vectors import read_vector, vector_bytes
 from personagraph.text.phrases import phrase_key
 
 _EVENTS = "SELECT position, previous, record, analysis, vectors FROM events WHERE user = ?"
 _TURNS = f"{_EVENTS} AND kind = 'message' AND session IS ?"
+# Seconds to wait where giving up costs little: a query must not stall to save what it worked out.
+BRIEFLY = 0.25
 
 
 class SQLiteStore:
     def __init__(self, location: str) -> None:
         self.name = location
         self._database = Database(location)
+        try:
+            self.scrub(BRIEFLY)
+        except PersonaGraphError as error:
+            warnings.warn(str(error), stacklevel=1)
 
     def identity(self) -> Identity | None:
         found = self._select("SELECT embedder, extractor FROM store WHERE embedder IS NOT NULL")
@@ -42,15 +52,18 @@ class SQLiteStore:
                 "UPDATE store SET embedder = ?, extractor = ?, shared_version = ?", (*identity, _tick(db))
             )
 
-    def users(self) -> list[str]:
-        return [user for (user,) in self._select("SELECT id FROM users ORDER BY id")]
+    def users(self, *, emptied: bool = False) -> list[str]:
+        query = (
+            "SELECT id FROM users WHERE ? OR EXISTS (SELECT 1 FROM events WHERE user = users.id) ORDER BY id"
+        )
+        return [user for (user,) in self._select(query, emptied)]
 
     def version(self, user: str) -> Version:
         with self._database.reading() as db:
             return _version(db, user)
 
     def tally(self) -> Tally:
-        return Tally(*self._select("SELECT written, shared_version FROM store")[0])
+        return Tally(*self._select("SELECT written, erased, shared_version FROM store")[0])
 
     def events(self, user: str, ids: Collection[str] | None = None) -> list[StoredEvent]:
         with self._database.reading() as db:
@@ -86,17 +99,46 @@ class SQLiteStore:
             if any(_version(db, change.user).user != change.based_on.user for change in changes):
                 return False
             version = _tick(db)
-            for user, _, events in (change for change in changes if change.events):
+            for change in (change for change in changes if change.events or change.erasure):
+                user, events = change.user, change.events
+                erasing.erase_events(db, change)
                 db.execute(
                     "INSERT INTO users VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET "
                     "version = excluded.version, last_position = max(last_position, excluded.last_position)",
-                    (user, version, max(event.position for event in events)),
+                    (user, version, max((event.position for event in events), default=0)),
                 )
                 db.executemany(
                     "REPLACE INTO events VALUES (?,?,?,?,?,?,?,?,?,?)", map(rows.event_row, events)
                 )
             db.execute("UPDATE store SET written = written + ?", (sum(len(c.events) for c in changes),))
             return True
+
+    def tombstones(self, user: str) -> bytes:
+        return b"".join(
+            blob for (blob,) in self._select("SELECT digests FROM tombstones WHERE user = ?", user)
+        )
+
+    def erase_user(self, user: str) -> int:
+        with self._database.writing() as db:
+            return erasing.erase_user(db, user)
+
+    def scrub(self, wait: float) -> None:
+        erasing.scrub(self._database, wait)
+
+    def faults(self) -> list[str]:
+        found = [
+            f"SQLite: {line}. Restore a backup."
+            for (line,) in self._select("PRAGMA integrity_check")
+            if line != "ok"
+        ]
+        unfinished = "The bytes of something forgotten are still there. End other readers, and check again."
+        return [*found, *([unfinished] if erasing.unscrubbed(self._database) else [])]
+
+    def snapshot(self, path: Path) -> None:
+        """Into an empty file. It holds no deleted byte."""
+        with self._database.reading() as db, closing(sqlite3.connect(path)) as copy:
+            db.backup(copy)
+            copy.execute("VACUUM")
 
     def document_ids(self) -> list[str]:
         return [id for (id,) in self._select("SELECT id FROM documents ORDER BY id")]
@@ -157,7 +199,7 @@ class SQLiteStore:
             return rows.read_partition(*found) if found else None
 
     def save_partition(self, user: str, partition: Partition) -> None:
-        with self._database.writing() as db:
+        with self._database.writing(BRIEFLY) as db:
             if _version(db, user) == partition.version:
                 db.execute("REPLACE INTO partitions VALUES (?, ?)", (user, rows.partition_cell(partition)))
 
@@ -170,30 +212,32 @@ class SQLiteStore:
                 )
             ]
 
-    def save_summary(self, user: str, summary: Summary) -> None:
+    def save_summary(self, user: str, summary: Summary, version: Version) -> None:
+        cells = (user, summary.community, rows.summary_cell(summary))
         with self._database.writing() as db:
-            db.execute(
-                "REPLACE INTO summaries VALUES (?, ?, ?)",
-                (user, summary.community, rows.summary_cell(summary)),
-            )
+            if _version(db, user).user == version.user:
+                db.execute("REPLACE INTO summaries VALUES (?, ?, ?)", cells)
 
     def name_vectors(self, user: str, embedder: str) -> dict[str, np.ndarray]:
         found = self._select("SELECT name, vector FROM names WHERE user = ? AND embedder = ?", user, embedder)
         return {name: read_vector(vector) for name, vector in found}
 
-    def save_name_vectors(self, user: str, embedder: str, vectors: Mapping[str, np.ndarray]) -> None:
+    def save_name_vectors(
+        self, user: str, embedder: str, vectors: Mapping[str, np.ndarray], version: Version
+    ) -> None:
         cells = [(user, name, embedder, vector_bytes(vector)) for name, vector in vectors.items()]
-        with self._database.writing() as db:
-            db.executemany("REPLACE INTO names VALUES (?, ?, ?, ?)", cells)
+        with self._database.writing(BRIEFLY) as db:
+            if _version(db, user).user == version.user:
+                db.executemany("REPLACE INTO names VALUES (?, ?, ?, ?)", cells)
 
     def model(self, name: str) -> bytes | None:
         return next(
             (model for (model,) in self._select("SELECT arrays FROM models WHERE name = ?", name)), None
         )
 
-    def save_model(self, name: str, model: bytes) -> None:
+    def save_model(self, name: str, model: bytes, erased: int) -> None:
         with self._database.writing() as db:
-            db.execute("REPLACE INTO models VALUES (?, ?)", (name, model))
+            db.execute("REPLACE INTO models SELECT ?, ? FROM store WHERE erased = ?", (name, model, erased))
 
     def close(self) -> None:
         self._database.close()
