@@ -2,7 +2,7 @@ PYTHON ?= python3
 
 ifeq ($(FULL),1)
 VENV := .venv-full
-EXTRAS := test,lint,sentence-transformers,transformers,test-server
+EXTRAS := test,lint,dask,sentence-transformers,transformers,test-server
 else
 VENV := .venv
 EXTRAS := test,lint

@@ -31,7 +31,7 @@ REPLY_TOKENS = 20
 SAMPLE = 300
 OURS, FLAT = "personagraph", "flat retrieval"
 # So small a model follows no long instruction, so every row gets this one.
-PROMPT = Prompt(template="Answer the question from these notes.\n\n{context}")
+PROMPT = Prompt(template="Answer the question from these notes.\n\n{context}", citations=False)
 ASKED = "Which option does not go against the user's preferences?"
 TOKENIZER = AutoTokenizer.from_pretrained(MODEL)
 
@@ -78,7 +78,7 @@ def contexts(user, flat_user, question, gold):
     return {
         "no history": "",
         FLAT: lines(hit.id for hit in flat_user.search(question, 30, mode="flat")),
-        OURS: user.context(question, BUDGET).text,
+        OURS: user.context(question, BUDGET, prompt=PROMPT).text,
         "gold evidence": lines(gold),
     }
 

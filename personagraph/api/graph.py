@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Self
 
 from personagraph import indexing
@@ -13,12 +13,13 @@ from personagraph.api.choosing import Chooser
 from personagraph.api.services import Services
 from personagraph.api.user import User
 from personagraph.cohorts import Crowd
-from personagraph.extractors import ExtractorChoice, RuleExtractor, choose_extractors
+from personagraph.extractors import ExtractorChoice
 from personagraph.indexing import (
-    Analyser,
     CatalogueLoader,
     GraphLoader,
+    Helpers,
     ProgressChoice,
+    Recipe,
     Summarizer,
     Writer,
 )
@@ -26,14 +27,13 @@ from personagraph.logs import DateOrder, LogFormat, LogSource, OnError, Options
 from personagraph.models import (
     LLM,
     Embedder,
-    Pipeline,
     Reranker,
-    choose_embedder,
     choose_llm,
     choose_reranker,
 )
 from personagraph.records import Cohort, IngestReport, PersonaGraphError, Records, Settings, SimilarUser
-from personagraph.stores import Auth, Location, open_store
+from personagraph.stores import Auth, Browsable, Location, open_store
+from personagraph.stores.neo4j.address import credentials
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -69,19 +69,21 @@ class PersonaGraph:
         rebuild: bool = False,
     ) -> None:
         settings = settings or Settings()
-        chosen_embedder, rules = choose_embedder(embedder), RuleExtractor(Pipeline(nlp))
         answerer = choose_llm(llm, settings)
         author = answerer if summarizer == "llm" and answerer else choose_llm(summarizer, settings)
         chosen_reranker = choose_reranker(reranker)
         if settings.rewrite_queries and not answerer:
             raise PersonaGraphError("The setting rewrite_queries needs llm=.")
+        listed = list(extractors) if isinstance(extractors, Iterator) else extractors
+        self._recipe = Recipe(embedder, nlp, listed, answerer, settings)
+        self._auth = auth
+        basic = self._recipe.basic()
         opened = open_store(store, auth)
         try:
-            added = choose_extractors(extractors, answerer, settings, opened)
-            self._writer = Writer(opened, Analyser(chosen_embedder, [rules, *added], redact=settings.redact))
+            self._writer = Writer(opened, self._recipe.analyser(opened, basic))
             loader = GraphLoader(self._writer, settings)
             if rebuild:
-                indexing.rebuild(self._writer, None)
+                indexing.rebuild(self._writer, self._helpers(None), None)
                 loader.show_outdated(None)
             self._writer.check_embedder()
         except BaseException:
@@ -111,6 +113,7 @@ class PersonaGraph:
         encoding: str | None = None,
         on_error: OnError = "raise",
         progress: ProgressChoice = None,
+        cluster: object = None,
     ) -> IngestReport:
         """Import events from a file, a folder, a zip, a DataFrame, or an iterable of dicts or Events.
 
@@ -123,6 +126,7 @@ class PersonaGraph:
             encoding: That of text which is not UTF-8, UTF-16 or Windows-1252.
             on_error: With "raise", one bad row refuses the import and nothing is written. "skip" lists it.
             progress: True or False to force a bar on or off, or a function of (stage, done, total).
+            cluster: A Dask client or a scheduler's address, whose workers then do the reading.
         """
         owner = None if user is None else user_id(user)
         options = Options(
@@ -135,7 +139,7 @@ class PersonaGraph:
             on_error=on_error,
             registered=self._formats,
         )
-        report = indexing.ingest(self._writer, source, options, progress)
+        report = indexing.ingest(self._writer, source, options, self._helpers(cluster), progress)
         self._services.loader.show_outdated(progress)
         return report
 
@@ -195,15 +199,20 @@ class PersonaGraph:
         selection = arguments.selection(None, None, before)
         return len(forgetting.forget_events(self._services, self.users(), selection, dry_run))
 
-    def rebuild(self, *, progress: ProgressChoice = None) -> None:
+    def rebuild(self, *, progress: ProgressChoice = None, cluster: object = None) -> None:
         """Derive everything again from the events and documents. An interrupted run is resumed."""
         self._writer.check_embedder()
-        indexing.rebuild(self._writer, progress)
+        indexing.rebuild(self._writer, self._helpers(cluster), progress)
         self._services.loader.show_outdated(progress)
 
     def close(self) -> None:
         self._services.loader.clear()
         self._writer.store.close()
+
+    def _helpers(self, cluster: object) -> Helpers:
+        store = self._writer.store
+        is_shared = cluster is not None and isinstance(store, Browsable)
+        return Helpers(self._recipe, cluster, (store.name, credentials(self._auth)) if is_shared else None)
 
     def __enter__(self) -> Self:
         return self

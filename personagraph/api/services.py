@@ -54,7 +54,8 @@ class Services:
             self.chooser.for_context(user, graph, plan) if documents is None else documents,
             trends(self.chooser.crowd, user, graph, plan.vector, embed) if request.cohorts else [],
         )
-        packer = graphrag.Packer(graph, request.max_tokens, self.settings.count_tokens or estimate_tokens)
+        count_tokens = self.settings.count_tokens or estimate_tokens
+        packer = graphrag.Packer(graph, request.max_tokens, count_tokens, request.prompt.citations)
         return graphrag.build_context(
             found, shared, request.prompt, packer, partial(self.described, user, graph)
         )

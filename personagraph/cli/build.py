@@ -29,6 +29,7 @@ Columns = Annotated[
     list[str] | None, typer.Option("--column", help="FIELD=COLUMN, such as user=customer. Repeatable.")
 ]
 Encoding = Annotated[str | None, typer.Option(help="If it is not UTF-8, UTF-16 or Windows-1252.")]
+Cluster = Annotated[str | None, typer.Option(help="The address of a Dask scheduler.")]
 OnError = Annotated[
     Literal["raise", "skip"],
     typer.Option("--on-error", help="Refuse the file for a bad row, or skip the row."),
@@ -51,6 +52,7 @@ def ingest(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what is understood; write nothing.")
     ] = False,
+    cluster: Cluster = None,
     on_error: OnError = "raise",
     embedder: Embedder = None,
     nlp: Nlp = None,
@@ -66,7 +68,7 @@ def ingest(
         raise typer.Exit(int(bool(preview.problems) and on_error == "raise"))
     models: dict[str, Any] = {"embedder": embedder, "nlp": nlp, "extractors": extractors}
     with personagraph.PersonaGraph(store, settings=personagraph.Settings(redact=redact), **models) as graph:
-        show(graph.ingest(file, on_error=on_error, **options), as_json)
+        show(graph.ingest(file, on_error=on_error, cluster=cluster, **options), as_json)
 
 
 @app.command()

@@ -42,3 +42,11 @@ def report(problem: str) -> None:
         ledger.problems.append(problem)
     else:
         warnings.warn(problem, stacklevel=2)
+
+
+def take_over(other: Ledger) -> None:
+    """From a worker."""
+    for usage in other.spent:
+        spend(usage)
+    for problem in other.problems:
+        report(problem)

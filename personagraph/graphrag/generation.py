@@ -70,7 +70,11 @@ def _answer(context: Context, pieces: Iterable[Completion]) -> Generator[str, No
     warnings = [
         *(["The answer was cut off by a limit."] if truncated else []),
         *citations.warnings,
-        *([] if citations.hits else ["The answer cites nothing from the history."]),
+        *(
+            []
+            if citations.hits or "[1] " not in context.text
+            else ["The answer cites nothing from the history."]
+        ),
     ]
     usage = replace(sum((piece.usage for piece in received), Usage()), calls=1)
     return Answer(text, citations.hits, context, usage, tuple(dict.fromkeys(warnings)))

@@ -35,14 +35,14 @@ def community_line(community: Community) -> str:
     return one_line(f"- {community.title}: {community.summary}")
 
 
-def hit_line(graph: UserGraph, row: int, text: str, number: int) -> str:
+def hit_line(graph: UserGraph, row: int, text: str, number: int | None) -> str:
     entry = graph.history[row]
     date = f"{long_day(entry.event.time)}," if entry.event.time else ""
-    return one_line(f"[{number}] {date} {entry.author}: {text} {notes(graph, row, text)}")
+    return one_line(f"{_mark(number)} {date} {entry.author}: {text} {notes(graph, row, text)}")
 
 
-def document_line(hit: Hit, number: int) -> str:
-    return f"[{number}] {titled(hit)}"
+def document_line(hit: Hit, number: int | None) -> str:
+    return f"{_mark(number)} {titled(hit)}"
 
 
 def titled(hit: Hit) -> str:
@@ -67,3 +67,7 @@ def join_sections(sections: Mapping[str, Sequence[str]]) -> str:
     return "\n".join(
         line for name, heading in HEADINGS.items() if sections[name] for line in (heading, *sections[name])
     )
+
+
+def _mark(number: int | None) -> str:
+    return f"[{number}]" if number else "-"

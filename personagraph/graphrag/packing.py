@@ -18,6 +18,7 @@ class Packer:
     graph: UserGraph
     budget: int
     count_tokens: Callable[[str], int]
+    numbered: bool = True
     constraints: list[Preference] = field(default_factory=list)
     preferences: list[Preference] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
@@ -33,16 +34,16 @@ class Packer:
         name, kept = (
             ("constraints", self.constraints) if preference.constraint else ("preferences", self.preferences)
         )
-        return self._add(preference, layout.preference_line(preference, 99), name, kept)
+        return self._add(preference, layout.preference_line(preference, self._shown(99)), name, kept)
 
     def add_fact(self, fact: Fact) -> bool:
-        return self._add(fact, layout.fact_line(fact, 99), "facts", self.facts)
+        return self._add(fact, layout.fact_line(fact, self._shown(99)), "facts", self.facts)
 
     def add_community(self, community: Community) -> bool:
         return self._add(community, layout.community_line(community), "communities", self.communities)
 
     def add_document(self, hit: Hit) -> bool:
-        return self._add(hit, layout.document_line(hit, 99), "documents", self.documents)
+        return self._add(hit, layout.document_line(hit, self._shown(99)), "documents", self.documents)
 
     def add_trend(self, trend: str) -> bool:
         return self._add(trend, layout.note_line(trend), "trends", self.trends)
@@ -53,7 +54,7 @@ class Packer:
     def add_event(self, row: int, excerpt: str) -> bool:
         if row in self.excerpts:
             return True
-        line = layout.hit_line(self.graph, row, excerpt, len(self.excerpts) + 1)
+        line = layout.hit_line(self.graph, row, excerpt, self._shown(len(self.excerpts) + 1))
         if fits := self._take(line, "hits", not self.excerpts, self.excerpts.popitem):
             self.excerpts[row] = excerpt
         return fits
@@ -63,6 +64,9 @@ class Packer:
         while self.count_tokens(text := self._text()) > self.budget and self._undo:
             self._undo.pop()()
         return text
+
+    def _shown(self, number: int) -> int | None:
+        return number if self.numbered else None
 
     def _add(self, record: T, line: str, section: str, kept: list[T]) -> bool:
         if fits := self._take(line, section, not kept, kept.pop):
@@ -81,10 +85,10 @@ class Packer:
         numbers = {self.graph.history[row].event.id: n for n, row in enumerate(self.excerpts, start=1)}
 
         def source(record: Preference | Fact) -> int | None:
-            return next((numbers[id] for id in record.evidence if id in numbers), None)
+            return next((self._shown(numbers[id]) for id in record.evidence if id in numbers), None)
 
         hits = [
-            layout.hit_line(self.graph, row, text, n)
+            layout.hit_line(self.graph, row, text, self._shown(n))
             for n, (row, text) in enumerate(self.excerpts.items(), start=1)
         ]
         return layout.join_sections(
@@ -97,7 +101,8 @@ class Packer:
                 "style": list(map(layout.note_line, self.style)),
                 "hits": hits,
                 "documents": [
-                    layout.document_line(d, n) for n, d in enumerate(self.documents, len(hits) + 1)
+                    layout.document_line(d, self._shown(n))
+                    for n, d in enumerate(self.documents, len(hits) + 1)
                 ],
             }
         )

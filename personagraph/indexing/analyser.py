@@ -1,7 +1,7 @@
 """The costly step: running the extractors and the embedder."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby, islice
 
@@ -26,16 +26,25 @@ class Analyser:
         self.redact = redact
         self.embedder = embedder
         self.identity = Identity(embedder.name, "+".join(extractor.name for extractor in extractors))
-        self._extractors = extractors
+        self.extractors = extractors
         self._vectors: LRUCache[str, np.ndarray] = LRUCache(REMEMBERED_TEXTS)
         self._lock = threading.Lock()
 
-    def analyse(self, turns: Sequence[Turn]) -> list[Analysis]:
-        texts = [wording(turn.event) or _as_name(turn.event.item) for turn in turns]
-        return self._analyse([[turn] for turn in turns], texts)
+    def analyse(self, turns: Sequence[Turn], ahead: Mapping[Turn, Analysis] | None = None) -> list[Analysis]:
+        """`ahead` has what the embedder and the rules have already made of some of them."""
+        ahead = ahead or {}
+        if len(self.extractors) == 1:
+            missing = [turn for turn in turns if turn not in ahead]
+            found = {**ahead, **dict(zip(missing, self._analyse_turns(missing, {}), strict=True))}
+            return [found[turn] for turn in turns]
+        return self._analyse_turns(turns, ahead)
+
+    def basic(self) -> "Analyser":
+        """With the rules alone, as a worker has it."""
+        return self if len(self.extractors) == 1 else Analyser(self.embedder, self.extractors[:1])
 
     def analyse_documents(self, documents: Sequence[Document]) -> list[Analysis]:
-        return self._analyse(list(map(_pages, documents)), list(map(tagged_wording, documents)))
+        return self._analyse(list(map(_pages, documents)), list(map(tagged_wording, documents)), {})
 
     def cleaned(self, text: str) -> str:
         """The text as a model may see it."""
@@ -43,7 +52,7 @@ class Analyser:
 
     def read_by_rules(self, turn: Turn) -> Extraction:
         """By the first extractor alone, which calls no LLM."""
-        return _checked(self._extractors[0], [turn])[0]
+        return _checked(self.extractors[0], [turn])[0]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         texts = list(map(self.cleaned, texts))
@@ -54,12 +63,24 @@ class Analyser:
         with self._lock:
             self._vectors.clear()
 
-    def _analyse(self, parts: Sequence[Sequence[Turn]], texts: Sequence[str]) -> list[Analysis]:
+    def _analyse_turns(self, turns: Sequence[Turn], ahead: Mapping[Turn, Analysis]) -> list[Analysis]:
+        texts = [wording(turn.event) or _as_name(turn.event.item) for turn in turns]
+        with self._lock:
+            for turn, text in zip(turns, texts, strict=True):
+                if ahead and turn in ahead:
+                    self._vectors.update(
+                        zip(_cut([text], [ahead[turn].passages]), ahead[turn].vectors, strict=True)
+                    )
+        return self._analyse([[turn] for turn in turns], texts, ahead)
+
+    def _analyse(
+        self, parts: Sequence[Sequence[Turn]], texts: Sequence[str], ahead: Mapping[Turn, Analysis]
+    ) -> list[Analysis]:
         """Each text is embedded, and its `parts` are read by the extractors."""
         spans = [passages(text) for text in texts]
         with ThreadPoolExecutor(1) as beside:  # the embedder runs outside the GIL, while spaCy holds it
             embedding = beside.submit(self._embed, _cut(texts, spans))
-            read = iter(self._extract([turn for turns in parts for turn in turns]))
+            read = iter(self._extract([turn for turns in parts for turn in turns], ahead))
         extractions = [Extraction.merged(islice(read, len(turns))) for turns in parts]
         spans = [_with_quotes(*each) for each in zip(texts, spans, extractions, strict=True)]
         vectors = embedding.result()
@@ -71,9 +92,12 @@ class Analyser:
             for text, own, found in zip(texts, spans, extractions, strict=True)
         ]
 
-    def _extract(self, turns: Sequence[Turn]) -> list[Extraction]:
-        results = [_checked(extractor, turns) for extractor in self._extractors]
-        return [Extraction.merged(parts) for parts in zip(*results, strict=True)]
+    def _extract(self, turns: Sequence[Turn], ahead: Mapping[Turn, Analysis]) -> list[Extraction]:
+        rules, *others = self.extractors
+        missing = iter(_checked(rules, [turn for turn in turns if not (ahead and turn in ahead)]))
+        by_rules = [ahead[turn].extraction if ahead and turn in ahead else next(missing) for turn in turns]
+        results = [by_rules, *(_checked(extractor, turns) for extractor in others)]
+        return [Extraction.merged(parts) for parts in zip(*results, strict=True)] if others else by_rules
 
     def _embed(self, texts: Iterable[str]) -> dict[str, np.ndarray]:
         wanted = dict.fromkeys(texts)

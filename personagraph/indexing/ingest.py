@@ -3,17 +3,21 @@
 import json
 from base64 import b32encode
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from datetime import UTC, datetime
 from hashlib import blake2b
-from itertools import groupby
+from itertools import chain
 from secrets import token_bytes
 from typing import Any
 
 from personagraph.extractors.ledger import open_ledger
-from personagraph.indexing.planning import Arrival, plan_arrivals
-from personagraph.indexing.progress import ProgressChoice, show_progress
+from personagraph.indexing.ahead import Ahead
+from personagraph.indexing.arrivals import Forecast, write_arrivals
+from personagraph.indexing.crew import Helpers
+from personagraph.indexing.direct import write_directly
+from personagraph.indexing.planning import Arrival
+from personagraph.indexing.progress import Progress, ProgressChoice, show_progress
 from personagraph.indexing.spool import Spool, scratch_database
 from personagraph.indexing.writer import BATCH_SIZE, Writer
 from personagraph.logs import Checker, LogSource, Options, Row, to_event
@@ -24,17 +28,18 @@ from personagraph.records.stored import PlacedEvent
 ID_CHARACTERS = 12
 
 
-def ingest(writer: Writer, source: LogSource, options: Options, progress: ProgressChoice) -> IngestReport:
-    counts: Counter[str] = Counter()
+def ingest(
+    writer: Writer, source: LogSource, options: Options, helpers: Helpers, progress: ProgressChoice
+) -> IngestReport:
     with scratch_database() as database, show_progress(progress) as tell, open_ledger() as ledger:
         spool = Spool[Arrival](database, checker := Checker(options))
         events = checker.records(source, lambda row: writer.cleaned(to_event(row, options.user)))
+        texts = 0
         for file, row, event in tell.counting("Checking rows", events):
             _spool(spool, file, row, event, tell.done)
+            texts += bool(event.text or event.title)
         tell.start("Building graphs", len(spool))
-        for batch in spool.batches(BATCH_SIZE):
-            counts += _write(writer, batch, is_import=True)
-            tell.advance(len(batch))
+        counts = _write(writer, spool.batches(BATCH_SIZE), helpers, texts, tell)
         checker.omit("an event that was forgotten", counts["forgotten"])
         report = spool.report(counts)
         return replace(
@@ -49,7 +54,7 @@ def add_event(writer: Writer, cells: Mapping[str, Any]) -> Event:
         replace(event, id=event.id or _as_id(token_bytes(16)), time=event.time or datetime.now(UTC)),
         not event.id,
     )
-    _write(writer, [arrival], is_import=False)
+    write_arrivals(writer, [arrival], is_import=False)
     return arrival.event
 
 
@@ -78,8 +83,15 @@ def _as_id(digest: bytes) -> str:
     return b32encode(digest)[:ID_CHARACTERS].decode().lower()
 
 
-def _write(writer: Writer, arrivals: Sequence[Arrival], *, is_import: bool) -> Counter[str]:
-    by_user = [(user, list(own)) for user, own in groupby(arrivals, lambda arrival: arrival.event.user)]
-    return writer.write(
-        lambda: [plan_arrivals(writer.store, user, own, is_import=is_import) for user, own in by_user]
-    )
+def _write(
+    writer: Writer, batches: Iterable[list[Arrival]], helpers: Helpers, texts: int, tell: Progress
+) -> Counter[str]:
+    address = helpers.shared_store
+    with helpers.crew(texts, writes=bool(address)) as crew:
+        if crew and address:
+            return write_directly(crew, address, chain.from_iterable(batches), tell.advance)
+        counts = Counter[str]()
+        for batch, ahead in Ahead(crew, writer.analyser.basic(), Forecast(writer.store).turns).over(batches):
+            counts += write_arrivals(writer, batch, is_import=True, ahead=ahead)
+            tell.advance(len(batch))
+        return counts

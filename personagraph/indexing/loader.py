@@ -1,7 +1,7 @@
 """Reading a user's graph from the store, through a cache that every write outdates."""
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -81,6 +81,10 @@ class GraphLoader:
                 for user in users:
                     self._show(user, self._load(user))
                     tell.advance(1)
+
+    def show(self, users: Iterable[str]) -> None:
+        for user in users:
+            self._show(user, self._load(user))
 
     def show_after_add(self, user: str) -> None:
         """The event is safe by now, so a failure here must not make the caller add it twice."""

@@ -4,10 +4,13 @@ import json
 from collections.abc import Sequence
 from functools import partial
 
+from personagraph.indexing.ahead import Ahead
+from personagraph.indexing.crew import Helpers
 from personagraph.indexing.planning import Plan, plan_again
-from personagraph.indexing.progress import ProgressChoice, show_progress
+from personagraph.indexing.progress import Progress, ProgressChoice, show_progress
 from personagraph.indexing.writer import Writer, batches
 from personagraph.records import Event, Turn
+from personagraph.records.events import wording
 from personagraph.stores import Store
 
 # The name under which a store keeps how far a rebuild has come.
@@ -34,7 +37,7 @@ class _Bookmark:
             self._store.save_model(PROGRESS, saved, erased)
 
 
-def rebuild(writer: Writer, progress: ProgressChoice) -> None:
+def rebuild(writer: Writer, helpers: Helpers, progress: ProgressChoice) -> None:
     """It goes on from where an interrupted one with the same models stopped."""
     store, bookmark = writer.store, _Bookmark(writer)
     writer.analyser.analyse([Turn(Event(user="", role="system", text="Do the models load?"))])
@@ -47,15 +50,26 @@ def rebuild(writer: Writer, progress: ProgressChoice) -> None:
             rederive_documents(writer, ids)
             bookmark.move(["", ids[-1]])
             tell.advance(len(ids))
-        users = [user for user in store.users() if not bookmark.place or user >= bookmark.place[0]]
-        tell.start("Rebuilding users", len(users))
-        for user in users:
-            for ids in batches(bookmark.left(user, [event.id for event in store.log([user])])):
-                rederive_events(writer, user, ids)
-                bookmark.move([user, ids[-1]])
-            tell.advance(1)
+        _rebuild_users(writer, bookmark, helpers, tell)
     store.set_identity(writer.analyser.identity)  # so that what was worked out meanwhile is outdated
     bookmark.move(None)
+
+
+def _rebuild_users(writer: Writer, bookmark: _Bookmark, helpers: Helpers, tell: Progress) -> None:
+    store = writer.store
+    users = [user for user in store.users() if not bookmark.place or user >= bookmark.place[0]]
+    tell.start("Rebuilding users", len(users))
+    left = ((u, bookmark.left(u, [event.id for event in store.log([u])])) for u in users)
+    work = ((user, ids, ids[-1] == own[-1]) for user, own in left for ids in batches(own))
+
+    def turns_of(batch: tuple[str, Sequence[str], bool]) -> list[Turn]:
+        return [job.turn for job in plan_again(store, *batch[:2]).jobs if wording(job.turn.event)]
+
+    with helpers.crew(store.tally().written) as crew:
+        for (user, ids, is_last), ahead in Ahead(crew, writer.analyser.basic(), turns_of).over(work):
+            writer.write(partial(_plans, store, user, ids), ahead)
+            bookmark.move([user, ids[-1]])
+            tell.advance(is_last)
 
 
 def rederive_events(writer: Writer, user: str, ids: Sequence[str]) -> None:

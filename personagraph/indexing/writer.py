@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -33,7 +33,9 @@ class Writer:
                 f"rebuild=True (personagraph rebuild --embedder {ours})."
             )
 
-    def write(self, plan: Callable[[], Sequence[Plan]]) -> Counter[str]:
+    def write(
+        self, plan: Callable[[], Sequence[Plan]], ahead: Mapping[Turn, Analysis] | None = None
+    ) -> Counter[str]:
         """Models run outside the transaction. If another writer gets in first, only planning repeats."""
         done: dict[Turn, Analysis] = {}
         while True:
@@ -41,7 +43,7 @@ class Writer:
             plans = plan()
             if busy := [p for p in plans if p.jobs or p.erasure]:
                 turns = [job.turn for p in busy for job in p.jobs if job.turn not in done]
-                done |= zip(turns, self.analyser.analyse(turns), strict=True)
+                done |= zip(turns, self.analyser.analyse(turns, ahead), strict=True)
                 self._claim()
                 changes = [
                     Change(p.user, p.based_on, [_stored(job, done[job.turn]) for job in p.jobs], p.erasure)

@@ -26,7 +26,7 @@ class OnnxEmbedder:
         # int8 output depends on the rest of its batch, so each text runs alone, one on each core.
         if len(texts) == 1:
             return self._embed_one(texts[0])[np.newaxis]
-        with ThreadPoolExecutor(_cores()) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             return np.stack(list(pool.map(self._embed_one, texts)))
 
     def _embed_one(self, text: str) -> Vectors:
@@ -36,7 +36,7 @@ class OnnxEmbedder:
         return mean
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

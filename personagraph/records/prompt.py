@@ -16,6 +16,9 @@ class Prompt:
     style: bool = False
     """Describe how the user writes, with examples, and ask for the same."""
 
+    citations: bool = True
+    """Number the lines, and ask for citations. A small model answers better without."""
+
     role: str | None = None
     """Who the assistant is, such as "You are a patient cooking teacher."."""
 

@@ -31,6 +31,9 @@ class Settings:
     llm_limit_name: LimitName | None = None
     """What the endpoint calls a reply's limit. By default it is chosen by the endpoint's host."""
 
+    workers: int | None = None
+    """The most processes that help with a large import. By default, one for each further core."""
+
     redact: bool = False
     """Replace e-mail addresses, phone, card and account numbers and keys, before they are stored or sent."""
 
@@ -48,6 +51,10 @@ class Settings:
             raise PersonaGraphError(f"The setting without lists some of {', '.join(get_args(Part))}.")
         if self.llm_limit_name not in (None, *get_args(LimitName)):
             raise PersonaGraphError(f"The setting llm_limit_name is one of {', '.join(get_args(LimitName))}.")
+        if not (self.workers is None or (isinstance(self.workers, int) and self.workers >= 0)):
+            raise PersonaGraphError(
+                f"The setting workers is a whole number, 0 or more, not {self.workers!r}."
+            )
         for name in ("half_life_days", "cache_bytes", "llm_timeout", "erase_timeout"):
             value = getattr(self, name)
             if not (isinstance(value, int | float) and value > 0):

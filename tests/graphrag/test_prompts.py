@@ -41,3 +41,11 @@ def test_a_bad_prompt_is_refused(options):
 
 def test_a_relative_time_is_dated(user_who_said):
     assert "(yesterday: 31 December 2023)" in user_who_said("We camped yesterday.").context("camping").text
+
+
+def test_citations_can_be_left_out(ana):
+    cited, plain = (
+        ana.context(DINNER, prompt=Prompt(citations=wanted)).messages[0]["content"]
+        for wanted in (True, False)
+    )
+    assert ("cite it, like [1]" in cited, "[" in plain) == (True, False)

@@ -1,0 +1,55 @@
+"""Memory and time to read, check and spool a large made-up log, at a tenth of the size and in full.
+
+python -m benchmarks.large_file csv|jsonl [MEGABYTES]
+"""
+
+import csv
+import json
+import resource
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from personagraph import PersonaGraph
+
+TEXT = "A made-up message about nothing much, of about the length of a paragraph. " * 12
+
+
+class CheckedError(Exception):
+    """Ends the import before any model runs."""
+
+
+def write(path, megabytes):
+    with path.open("w", newline="") as file:
+        table = csv.DictWriter(file, ["user", "time", "text"])
+        put = table.writerow if path.suffix == ".csv" else lambda row: file.write(json.dumps(row) + "\n")
+        if path.suffix == ".csv":
+            table.writeheader()
+        for number in range(megabytes * 10**6 // len(TEXT)):
+            put({"user": f"u{number % 1000}", "time": 1_700_000_000 + number, "text": f"{number} {TEXT}"})
+
+
+def stop_when_checked(stage, done, total):
+    if total:
+        raise CheckedError(total)
+
+
+def main(suffix, megabytes="1000"):
+    for size in (int(megabytes) // 10, int(megabytes)):
+        with TemporaryDirectory() as folder, PersonaGraph(":memory:") as graph:
+            write(path := Path(folder) / f"log.{suffix}", size)
+            start = time.perf_counter()
+            try:
+                graph.ingest(path, progress=stop_when_checked)
+            except CheckedError as rows:
+                peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+                seconds = time.perf_counter() - start
+                print(
+                    f"{path.stat().st_size / 1e6:,.0f} MB, {rows} rows: {seconds:.1f} s, {peak:.0f} MiB",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,115 @@
+"""A build that other processes share equals one made alone."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from personagraph import Extraction, Mention, PersonaGraph, PersonaGraphError, Settings, check_store
+from personagraph.indexing import crew, direct
+from tests.helpers import WordEmbedder, assistant, messages, office_talk, snapshot
+
+pytestmark = pytest.mark.full
+
+TALK = [assistant("Any ingredients you dislike?"), "Olives.", *office_talk(150), {"item": "7", "value": 5}]
+USERS = ["ana", "ben", "cy", "dee", "eli", "fay"]
+LOG = [event for user in USERS for event in messages(*TALK, user=user)]
+MODELS = {"embedder": WordEmbedder(), "nlp": "blank:en"}
+
+
+class Counting:
+    name = "counting"
+
+    def extract(self, turns):
+        return [Extraction((Mention(f"{len(turn.event.text or '')} letters"),)) for turn in turns]
+
+
+def everything(graph):
+    return [snapshot(graph.user(user)) for user in graph.users()]
+
+
+@pytest.fixture(scope="module")
+def client():
+    from distributed import Client, LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
+        yield client
+
+
+def saboteur(client):
+    """One of our own workers, and a progress listener that kills it once the build is under way."""
+    client.wait_for_workers(2)
+    victims = [next(iter(client.run(os.getpid).values()))]
+
+    def kill_one(stage, done, total):
+        if total and done and victims:
+            os.kill(victims.pop(), signal.SIGKILL)
+
+    return victims, kill_one
+
+
+def alone(open_graph, **options):
+    graph = open_graph(**MODELS, **options)
+    graph.ingest(LOG)
+    return everything(graph)
+
+
+def test_a_local_worker_changes_nothing(monkeypatch):
+    monkeypatch.setattr(crew, "WORTH_A_WORKER", 10)
+    with (
+        PersonaGraph(":memory:", settings=Settings(workers=1)) as shared,
+        PersonaGraph(":memory:", settings=Settings(workers=0)) as single,
+    ):
+        for graph in (shared, single):
+            graph.ingest(LOG[: 2 * len(TALK)])
+        assert everything(shared) == everything(single)
+
+
+def test_workers_do_not_run_a_script_again_that_has_no_guard(tmp_path):
+    script = """
+from personagraph import PersonaGraph, Settings
+print("started", flush=True)
+graph = PersonaGraph(":memory:", nlp="blank:en", settings=Settings(workers=1))
+print(graph.ingest({"user": "a", "text": f"note {n}"} for n in range(700)).added)
+"""
+    (tmp_path / "script.py").write_text(script)
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.split() == ["started", "700"], done.stderr
+
+
+def test_a_cluster_does_the_reading_for_sqlite_even_when_a_worker_is_killed(open_graph, client):
+    victims, kill_one = saboteur(client)
+    embedder = WordEmbedder()
+    graph = open_graph(nlp="blank:en", embedder=embedder)
+    assert graph.ingest(LOG, cluster=client, progress=kill_one).added == len(LOG)
+    assert (victims, embedder.seen) == ([], [])
+    assert everything(graph) == alone(open_graph)
+
+
+def test_a_rebuild_takes_an_address_and_the_callers_extractors_still_run(open_graph, client, tmp_path):
+    open_graph(tmp_path / "a.db", **MODELS).ingest(LOG)
+    graph = open_graph(tmp_path / "a.db", **MODELS, extractors=Counting())
+    graph.rebuild(cluster=client.scheduler.address)
+    assert everything(graph) == alone(open_graph, extractors=Counting())
+
+
+def test_workers_write_straight_to_neo4j_even_when_one_is_killed(
+    open_graph, client, neo4j_uri, cypher, monkeypatch
+):
+    monkeypatch.setattr(direct, "TASK_EVENTS", 100)
+    monkeypatch.setattr(direct, "LARGEST_TASK", 120)
+    victims, kill_one = saboteur(client)
+    graph = open_graph(neo4j_uri, **MODELS)
+    monkeypatch.setattr(graph._writer.store, "commit", lambda _: pytest.fail("The caller wrote."))
+    report = graph.ingest(LOG, cluster=client, progress=kill_one)
+    assert (report.added + report.unchanged, victims) == (len(LOG), [])
+    assert (everything(graph), check_store(neo4j_uri)) == (alone(open_graph), [])
+    assert cypher("MATCH (u:PgOutdated) RETURN u.id") == []
+
+
+def test_what_is_no_cluster_is_named(graph):
+    with pytest.raises(PersonaGraphError, match="cluster= takes a Dask client"):
+        graph.ingest(LOG[:1], cluster=7)
