@@ -12,6 +12,7 @@ from personagraph.cohorts.collaborative import Suggestions, suggest
 from personagraph.cohorts.logs import FEWEST_USERS, item_of, item_scores, own_events
 from personagraph.cohorts.shelf import Shelf
 from personagraph.graph import UserGraph
+from personagraph.graphrag.signals import best_places
 from personagraph.records import Hit
 from personagraph.records.settings import Part
 
@@ -39,7 +40,7 @@ class Ranking:
     def rows(self) -> Iterator[int]:
         """The best first, without those that break a constraint."""
         scores = self.scores
-        head = _best(scores, SHORTLIST)
+        head = best_places(scores, SHORTLIST)
         yield from self._offered(head)
         yield from self._offered(np.argsort(-scores, kind="stable")[len(head) :])
 
@@ -61,7 +62,7 @@ class Ranking:
         personal = np.zeros(len(self.shelf.catalogue)) if "crowd" in self.without else self._crowd_scores()
         if "history" not in self.without:
             personal += self._tastes.scores()
-            shortlist = _best(self._weighed(personal), SHORTLIST)
+            shortlist = best_places(self._weighed(personal), SHORTLIST)
             closeness = np.zeros(len(personal))
             closeness[shortlist] = self._tastes.closeness(shortlist)
             personal += CLOSENESS * self._among_rivals(closeness)
@@ -121,10 +122,3 @@ class Ranking:
     def _left_out(self) -> list[int]:
         row_of = self.shelf.catalogue.row_of
         return [row_of[item] for item in self._own_names if item in row_of] if self.unseen else []
-
-
-def _best(scores: np.ndarray, count: int) -> np.ndarray:
-    """The start of a stable sort, without the cost of the rest."""
-    cut = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
-    rows = np.flatnonzero(scores >= cut)
-    return rows[np.argsort(-scores[rows], kind="stable")[:count]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -25,6 +26,11 @@ class NameIndex:
     vectors: Vectors
     links: sparse.csr_array
     types: np.ndarray
+
+    @cached_property
+    def mentions(self) -> sparse.csc_array:
+        """`links`, by column."""
+        return self.links.tocsc()
 
 
 def index_names(entities: EntityIndex, speakers: Collection[str], embed: NameVectors) -> NameIndex:

@@ -19,15 +19,19 @@ MOST_PRONOUNS = 6
 
 @dataclass(frozen=True, eq=False)
 class Traits:
-    """Each has a value an event. `times` are Unix seconds, or NaN."""
+    """Each has a value an event. `speakers` are hashes of names, and `times` Unix seconds, or NaN."""
 
     personal: np.ndarray
     asks: np.ndarray
     ends_asking: np.ndarray
     dated: np.ndarray
-    roles: np.ndarray
+    by_user: np.ndarray
+    by_assistant: np.ndarray
     speakers: np.ndarray
     times: np.ndarray
+
+    def said_by(self, names: Sequence[str]) -> np.ndarray:
+        return np.isin(self.speakers, np.array(list(map(hash, names)), np.int64), kind="sort")
 
 
 def find_traits(history: Sequence[Entry]) -> Traits:
@@ -37,7 +41,8 @@ def find_traits(history: Sequence[Entry]) -> Traits:
         asks=np.array(["?" in text for text in texts], float),
         ends_asking=np.array([text.rstrip().endswith("?") for text in texts], float),
         dated=np.array([bool(_TIME_WORD.search(text)) for text in texts], float),
-        roles=np.array([entry.event.role for entry in history], object),
-        speakers=np.array([entry.event.speaker or "" for entry in history], object),
+        by_user=np.array([entry.event.role == "user" for entry in history], bool),
+        by_assistant=np.array([entry.event.role == "assistant" for entry in history], bool),
+        speakers=np.array([hash(entry.event.speaker) for entry in history], np.int64),
         times=np.array([entry.event.time.timestamp() if entry.event.time else np.nan for entry in history]),
     )

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 CLEAR_MATCH = 0.3
 NOTABLE = 1.0
-STRONG_EVENTS = 5
 
 
 def explain(found: Retrieval, row: int) -> str:
@@ -60,7 +59,7 @@ def _paths(found: Retrieval, row: int) -> Iterator[str]:
 
 def _link_to_match(found: Retrieval, row: int) -> Iterator[str]:
     graph = found.graph
-    for other in (other for other in found.best_rows(STRONG_EVENTS) if other != row):
+    for other in (other for other in found.leaders if other != row):
         id = graph.history[other].event.id
         shared = np.intersect1d(graph.entities.of_event(row), graph.entities.of_event(other))
         if id == graph.history[row].stored.previous or len(shared):

@@ -7,7 +7,14 @@ import numpy as np
 from personagraph.graph import UserGraph
 from personagraph.graph.vectors import cosines
 from personagraph.graphrag.pagerank import spread
-from personagraph.graphrag.signals import Signals, by_subject, row_maxima, with_neighbours
+from personagraph.graphrag.signals import (
+    Signals,
+    best_places,
+    by_subject,
+    linked_maxima,
+    row_maxima,
+    with_neighbours,
+)
 from personagraph.queries import QueryPlan, intent
 from personagraph.text.terms import terms
 
@@ -39,11 +46,11 @@ def entity_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
     weights = [keywords.idf_of(term) for term in plan.terms]
     for term, weight, matches in zip(plan.terms, weights, word_matches(graph, plan), strict=True):
         covered += weight * with_neighbours(
-            graph, np.maximum(row_maxima(names.links, matches), keywords.scores([term]) > 0)
+            graph, np.maximum(linked_maxima(names.mentions, matches), keywords.scores([term]) > 0)
         )
     wanted = np.isin(names.types, intent.wanted_types(plan.text)).astype(float)
     spoken_of = _mentions_of(graph, plan.speakers)
-    related, typed = covered * COVERAGE_SCALE / max(sum(weights), 1e-6), row_maxima(names.links, wanted)
+    related, typed = covered * COVERAGE_SCALE / max(sum(weights), 1e-6), linked_maxima(names.mentions, wanted)
     return {
         "related entities": related,
         "related entities in session": graph.sessions.T @ row_maxima(graph.sessions, related),
@@ -59,7 +66,8 @@ def entity_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
 def _mentions_of(graph: UserGraph, speakers: Sequence[str]) -> np.ndarray:
     """1 where one of these people is talked about. Being addressed is no mention."""
     keys = {graph.resolver.key(name) for speaker in speakers for name in (speaker, speaker.split()[0])}
-    return row_maxima(graph.entities.links, np.array([key in keys for key in graph.entities.keys], float))
+    named = np.array([key in keys for key in graph.entities.keys], float)
+    return np.minimum(graph.entities.links @ named, 1) if keys else np.zeros(len(graph.history))
 
 
 def bridged(graph: UserGraph, plan: QueryPlan) -> np.ndarray:
@@ -94,6 +102,6 @@ def theme_scores(graph: UserGraph, plan: QueryPlan) -> np.ndarray:
 
 def _best_shares(scores: np.ndarray, count: int) -> np.ndarray:
     shares = np.zeros(len(scores))
-    best = np.argsort(-scores, kind="stable")[:count]
+    best = best_places(scores, count)
     shares[best] = np.maximum(scores[best], 0) ** 2
     return shares / max(float(shares.sum()), 1e-9)

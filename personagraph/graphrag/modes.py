@@ -16,9 +16,7 @@ def theme_order(plan: QueryPlan, themes: np.ndarray) -> np.ndarray:
 def global_scores(graph: UserGraph, order: np.ndarray) -> np.ndarray:
     """The most typical event of each community in turn, then the second most typical, and so on."""
     level = graph.levels[0]
-    typical = (graph.vectors.events * level.centres[level.labels]).sum(axis=1) + (
-        graph.traits.roles == "user"
-    )
+    typical = (graph.vectors.events * level.centres[level.labels]).sum(axis=1) + graph.traits.by_user
     typical[list(graph.outdated)] = -1
     places = np.zeros(len(typical))
     for turn, label in enumerate(order):

@@ -68,4 +68,7 @@ def weights_for(plan: QueryPlan) -> Mapping[str, float]:
 
 
 def weighted(found: Signals, weights: Mapping[str, float], size: int) -> np.ndarray:
-    return sum((weights[name] * values for name, values in found.items() if name in weights), np.zeros(size))
+    total = np.zeros(size)
+    for name, values in found.items():
+        total += weights.get(name, 0) * values
+    return total

@@ -16,12 +16,13 @@ from personagraph.graphrag.ranking import (
     with_feedback,
     with_revisions_first,
 )
-from personagraph.graphrag.signals import Signals, standardized
+from personagraph.graphrag.signals import Signals, best_places, standardized
 from personagraph.models import Reranker
 from personagraph.queries import QueryPlan
 from personagraph.records import Hit, PersonaGraphError
 from personagraph.records.settings import Part
 
+LEADERS = 5
 RERANKED = 30
 RERANKER_WEIGHT = 1.0
 RERANKED_CHARACTERS = 1000
@@ -43,16 +44,18 @@ class Retrieval:
         return graph_signals.word_matches(self.graph, self.plan)
 
     @cached_property
-    def _order(self) -> np.ndarray:
-        """Of two events with one score, the later comes first. An empty question finds nothing."""
-        order = np.argsort(self.scores, kind="stable")[::-1][: None if self.plan.text.strip() else 0]
-        mere_verdicts = [
-            row for row in self.graph.verdicts.rows if "query" in self.graph.history[row].event.metadata
-        ]
-        return order[~np.isin(order, mere_verdicts)] if mere_verdicts else order
+    def leaders(self) -> list[int]:
+        return self.best_rows(LEADERS)
 
     def best_rows(self, count: int) -> list[int]:
-        return list(map(int, self._order[:count]))
+        """Of two events with one score, the later comes first. An empty question finds nothing."""
+        history = self.graph.history
+        mere_verdicts = {row for row in self.graph.verdicts.rows if "query" in history[row].event.metadata}
+        from_last = (
+            best_places(self.scores[::-1], count + len(mere_verdicts)) if self.plan.text.strip() else ()
+        )
+        rows = (len(history) - 1 - int(place) for place in from_last)
+        return [row for row in rows if row not in mere_verdicts][:count]
 
     def hit(self, row: int, excerpt: str | None = None) -> Hit:
         entry = self.graph.history[row]

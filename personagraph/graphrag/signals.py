@@ -21,6 +21,22 @@ def standardized(values: np.ndarray) -> np.ndarray:
     return scores
 
 
+def best_places(scores: np.ndarray, count: int) -> np.ndarray:
+    """The start of a stable sort from the highest score, without the cost of the rest."""
+    cut = np.partition(scores, -count)[-count] if len(scores) > count > 0 else -np.inf
+    places = np.flatnonzero(scores >= cut)
+    return places[np.argsort(-scores[places], kind="stable")[:count]]
+
+
+def linked_maxima(links: sparse.csc_array, values: np.ndarray) -> np.ndarray:
+    """`row_maxima` for values that are mostly 0 and never negative. It reads only the others' columns."""
+    columns = np.flatnonzero(values)
+    chosen = links[:, columns]
+    best = np.zeros(links.shape[0], values.dtype)
+    np.maximum.at(best, chosen.indices, np.repeat(values[columns], np.diff(chosen.indptr)))
+    return best
+
+
 def row_maxima(links: sparse.csr_array, values: np.ndarray) -> np.ndarray:
     """For each row, the largest of the values that it links to, or 0."""
     best = np.zeros(links.shape[0], values.dtype)
@@ -61,16 +77,16 @@ def conversation_signals(graph: UserGraph, seeds: np.ndarray) -> Signals:
 def by_subject(graph: UserGraph, plan: QueryPlan) -> np.ndarray:
     """True for the events of whom the question is about."""
     if plan.speakers:
-        return np.isin(graph.traits.speakers, plan.speakers)
+        return graph.traits.said_by(plan.speakers)
     is_own = is_about_self(plan.text) and not intent.recalls_assistant(plan.text)
-    return np.isin(graph.traits.roles, ["user"] * is_own)
+    return graph.traits.by_user if is_own else np.zeros(len(graph.history), bool)
 
 
 def speaker_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
     return {
         "speaker": by_subject(graph, plan),
-        "first speaker": np.isin(graph.traits.speakers, plan.speakers[:1]),
-        "assistant": (graph.traits.roles == "assistant") & (not intent.recalls_assistant(plan.text)),
+        "first speaker": graph.traits.said_by(plan.speakers[:1]),
+        "assistant": graph.traits.by_assistant & (not intent.recalls_assistant(plan.text)),
     }
 
 
@@ -87,7 +103,8 @@ def time_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
 
 def style_signals(graph: UserGraph) -> Signals:
     traits = graph.traits
-    opens = (graph.turns.sum(axis=1) == 0) & (graph.turns.sum(axis=0) > 0)
+    is_followed = np.bincount(graph.turns.indices, minlength=len(graph.history)) > 0
+    opens = is_followed & (np.diff(graph.turns.indptr) == 0)
     return {
         "personal": traits.personal,
         "ends asking": traits.ends_asking,

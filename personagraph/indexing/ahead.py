@@ -4,7 +4,6 @@ The results are only a cache. Whatever is missing from it is analysed when its b
 graph is the same with any crew.
 """
 
-import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
@@ -13,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from personagraph.indexing.analyser import Analyser
-from personagraph.indexing.crew import Crew, outcome
+from personagraph.indexing.crew import Crew, Sealed, outcome
 from personagraph.indexing.recipe import Recipe
 from personagraph.records import Turn
 from personagraph.records.stored import Analysis
@@ -77,7 +76,7 @@ class Ahead(Generic[T]):
         busy = sum(bool(part.future and not part.future.done()) for part in parts)
         with suppress(BrokenExecutor):
             for _ in range(min(crew.most_in_flight - busy, len(idle))):
-                idle[0].future = crew.submit(_analyse, pickle.dumps(idle[0].turns))
+                idle[0].future = crew.submit(_analyse, Sealed(idle[0].turns))
                 idle.popleft()
         return list(idle)
 
@@ -87,6 +86,5 @@ class Ahead(Generic[T]):
         return found
 
 
-def _analyse(recipe: Recipe, turns: bytes) -> list[Analysis]:
-    """The turns come pickled, since Dask would otherwise search each for futures."""
-    return recipe.in_worker().analyse(pickle.loads(turns))
+def _analyse(recipe: Recipe, turns: Sealed[Sequence[Turn]]) -> list[Analysis]:
+    return recipe.in_worker().analyse(turns.open())

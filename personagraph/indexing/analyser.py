@@ -28,16 +28,26 @@ class Analyser:
         self.identity = Identity(embedder.name, "+".join(extractor.name for extractor in extractors))
         self.extractors = extractors
         self._vectors: LRUCache[str, np.ndarray] = LRUCache(REMEMBERED_TEXTS)
+        self._items: LRUCache[object, Analysis] = LRUCache(REMEMBERED_TEXTS)
         self._lock = threading.Lock()
 
     def analyse(self, turns: Sequence[Turn], ahead: Mapping[Turn, Analysis] | None = None) -> list[Analysis]:
-        """`ahead` has what the embedder and the rules have already made of some of them."""
+        """`ahead` has what the embedder and the rules have already made of some of them.
+
+        To the rules, events with no text differ only by their item's name, which is therefore read once.
+        """
         ahead = ahead or {}
-        if len(self.extractors) == 1:
-            missing = [turn for turn in turns if turn not in ahead]
-            found = {**ahead, **dict(zip(missing, self._analyse_turns(missing, {}), strict=True))}
-            return [found[turn] for turn in turns]
-        return self._analyse_turns(turns, ahead)
+        if len(self.extractors) > 1:
+            return self._analyse_turns(turns, ahead)
+        keys = [turn if turn.event.text else (turn.event.title, _own_text(turn.event)) for turn in turns]
+        with self._lock:
+            found: dict[object, Analysis] = {k: self._items[k] for k in set(keys) if k in self._items}
+        found |= {key: ahead[turn] for key, turn in zip(keys, turns, strict=True) if ahead and turn in ahead}
+        if missing := {key: turn for key, turn in zip(keys, turns, strict=True) if key not in found}:
+            found |= zip(missing, self._analyse_turns(list(missing.values()), {}), strict=True)
+        with self._lock:
+            self._items.update({key: each for key, each in found.items() if not isinstance(key, Turn)})
+        return [found[key] for key in keys]
 
     def basic(self) -> "Analyser":
         """With the rules alone, as a worker has it."""
@@ -62,9 +72,10 @@ class Analyser:
     def clear(self) -> None:
         with self._lock:
             self._vectors.clear()
+            self._items.clear()
 
     def _analyse_turns(self, turns: Sequence[Turn], ahead: Mapping[Turn, Analysis]) -> list[Analysis]:
-        texts = [wording(turn.event) or _as_name(turn.event.item) for turn in turns]
+        texts = [_own_text(turn.event) for turn in turns]
         with self._lock:
             for turn, text in zip(turns, texts, strict=True):
                 if ahead and turn in ahead:
@@ -125,9 +136,9 @@ def _pages(document: Document) -> list[Turn]:
     return [Turn(Event(user="", kind="view", role="other", title=document.title, text=t)) for t in texts]
 
 
-def _as_name(item: str | None) -> str:
+def _own_text(event: Event) -> str:
     """A numeric id means nothing to an embedder."""
-    return item if item and not item.isdigit() else ""
+    return wording(event) or (event.item if event.item and not event.item.isdigit() else "")
 
 
 def _cut(texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[str]:

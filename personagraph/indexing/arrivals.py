@@ -7,7 +7,6 @@ from itertools import groupby
 from personagraph.indexing.planning import Arrival, plan_arrivals
 from personagraph.indexing.writer import Writer
 from personagraph.records import Event, Turn
-from personagraph.records.events import wording
 from personagraph.records.stored import Analysis
 from personagraph.stores import Store
 
@@ -38,7 +37,7 @@ class Forecast:
         for user, own in groupby((arrival.event for arrival in arrivals), lambda event: event.user):
             if user != self._user:
                 self._user, self._last = user, {}
-            worded = [turn for turn in map(self._turn, own) if wording(turn.event)]
+            worded = [turn for turn in map(self._turn, own) if turn.event.text]
             stored = self._store.events(user, [turn.event.id for turn in worded]) if worded else []
             known = {each.event.id: each.event for each in stored}
             turns += [turn for turn in worded if known.get(turn.event.id) != turn.event]

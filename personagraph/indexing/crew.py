@@ -1,10 +1,11 @@
 """Other processes that share a build: one for each further core, or the workers of a Dask cluster."""
 
+import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from personagraph.indexing.recipe import Recipe
 from personagraph.models import DEFAULT_EMBEDDER
@@ -12,6 +13,8 @@ from personagraph.models.onnx import cores
 from personagraph.records import PersonaGraphError
 from personagraph.records.errors import missing_extra
 from personagraph.stores import Auth
+
+T = TypeVar("T")
 
 # Starting a process costs about as much as reading this many texts.
 WORTH_A_WORKER = 600
@@ -29,7 +32,18 @@ class Crew:
     is_local: bool
 
 
-@dataclass(frozen=True)
+class Sealed(Generic[T]):
+    """A task's argument that Dask can neither search for futures, which is slow, nor print in its logs."""
+
+    def __init__(self, value: T) -> None:
+        self._pickled = pickle.dumps(value)
+
+    def open(self) -> T:
+        value: T = pickle.loads(self._pickled)
+        return value
+
+
+@dataclass(frozen=True, repr=False)
 class Helpers:
     """Who may share one job. `shared_store` is where a cluster's workers can write for themselves."""
 

@@ -1,6 +1,5 @@
 """Workers that write whole users straight to a store that they can all reach."""
 
-import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -10,12 +9,14 @@ from typing import Any
 
 from personagraph.extractors import ledger
 from personagraph.indexing.arrivals import write_arrivals
-from personagraph.indexing.crew import Crew, outcome
+from personagraph.indexing.crew import Crew, Sealed, outcome
 from personagraph.indexing.loader import GraphLoader
 from personagraph.indexing.planning import Arrival
 from personagraph.indexing.recipe import Recipe
 from personagraph.indexing.writer import Writer, batches
 from personagraph.stores import Auth, open_store
+
+Address = tuple[str, Auth | None]
 
 # A task ends with the user that takes it past the first. A user larger than the second spans several.
 TASK_EVENTS = 1000
@@ -23,7 +24,7 @@ LARGEST_TASK = 20_000
 
 
 def write_directly(
-    crew: Crew, address: tuple[str, Auth | None], arrivals: Iterable[Arrival], advance: Callable[[int], None]
+    crew: Crew, address: Address, arrivals: Iterable[Arrival], advance: Callable[[int], None]
 ) -> Counter[str]:
     counts = Counter[str]()
     running: set[Future[Any]] = set()
@@ -42,7 +43,7 @@ def write_directly(
         collect(crew.most_in_flight - 1)
         if last and last[0] == task[0].event.user:  # a user's parts are written in order
             outcome(last[1])
-        last = task[-1].event.user, crew.submit(_write, address, pickle.dumps(task))
+        last = task[-1].event.user, crew.submit(_write, Sealed((address, task)))
         running.add(last[1])
     collect(0)
     return counts
@@ -64,9 +65,9 @@ def _tasks(arrivals: Iterable[Arrival]) -> Iterator[Sequence[Arrival]]:
 
 
 def _write(
-    recipe: Recipe, address: tuple[str, Auth | None], task: bytes
+    recipe: Recipe, task: Sealed[tuple[Address, Sequence[Arrival]]]
 ) -> tuple[Counter[str], ledger.Ledger]:
-    arrivals: list[Arrival] = pickle.loads(task)
+    address, arrivals = task.open()
     with closing(open_store(*address)) as store, ledger.open_ledger() as own:
         writer = Writer(store, recipe.analyser(store, recipe.in_worker()))
         counts = sum(

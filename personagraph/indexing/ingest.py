@@ -4,7 +4,7 @@ import json
 from base64 import b32encode
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from hashlib import blake2b
 from itertools import chain
@@ -23,9 +23,12 @@ from personagraph.indexing.writer import BATCH_SIZE, Writer
 from personagraph.logs import Checker, LogSource, Options, Row, to_event
 from personagraph.logs.rows import IN_SEQUENCE
 from personagraph.records import Event, IngestReport, Usage
+from personagraph.records.events import EVENT_FIELDS, event_values
 from personagraph.records.stored import PlacedEvent
 
 ID_CHARACTERS = 12
+
+_ENCODER = json.JSONEncoder(sort_keys=True, default=datetime.isoformat)
 
 
 def ingest(
@@ -37,7 +40,7 @@ def ingest(
         texts = 0
         for file, row, event in tell.counting("Checking rows", events):
             _spool(spool, file, row, event, tell.done)
-            texts += bool(event.text or event.title)
+            texts += bool(event.text)
         tell.start("Building graphs", len(spool))
         counts = _write(writer, spool.batches(BATCH_SIZE), helpers, texts, tell)
         checker.omit("an event that was forgotten", counts["forgotten"])
@@ -62,25 +65,20 @@ def _spool(spool: Spool[Arrival], file: int, row: Row, event: Event, number: int
     in_sequence = event.time is None or (event.kind == "message" and not event.id) or IN_SEQUENCE in row.cells
     if not event.id:
         digest = _content_digest(event)
-        event = replace(
-            event, id=_as_id(blake2b(b"%b%d" % (digest, spool.occurrence(digest, file))).digest())
-        )
+        id = _as_id(blake2b(b"%b%d" % (digest, spool.occurrence(digest, file))).digest())
+        object.__setattr__(event, "id", id)  # nobody else has it yet, and copying is slow
     order = PlacedEvent(event, number if in_sequence else 0).order
     spool.put(row, event.user, event.id, order, Arrival(event, in_sequence))
 
 
 def _content_digest(event: Event) -> bytes:
     """Part of the store's format: a change would make a second import add every row again."""
-    content = {
-        f.name: value for f in fields(event) if (value := getattr(event, f.name)) not in (None, "", (), {})
-    }
-    return blake2b(
-        json.dumps(content, sort_keys=True, default=datetime.isoformat).encode(), digest_size=16
-    ).digest()
+    content = {n: v for n, v in zip(EVENT_FIELDS, event_values(event), strict=True) if v or v == 0}
+    return blake2b(_ENCODER.encode(content).encode(), digest_size=16).digest()
 
 
 def _as_id(digest: bytes) -> str:
-    return b32encode(digest)[:ID_CHARACTERS].decode().lower()
+    return b32encode(digest[:10])[:ID_CHARACTERS].decode().lower()
 
 
 def _write(

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from personagraph.indexing.tombstones import Tombstones
 from personagraph.records import Event, Turn
+from personagraph.records.events import EVENT_FIELDS, event_values
 from personagraph.records.stored import PlacedEvent, StoredEvent, Version
 from personagraph.stores import Erasure, Store
 
@@ -16,6 +17,14 @@ class Arrival(NamedTuple):
 
     event: Event
     in_sequence: bool = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Every imported row is pickled, and a frozen dataclass's own way is slow."""
+        return _arrival, (event_values(self.event), self.in_sequence)
+
+
+def _arrival(values: Sequence[Any], in_sequence: bool) -> Arrival:
+    return Arrival(Event(**dict(zip(EVENT_FIELDS, values, strict=True))), in_sequence)
 
 
 class Job(NamedTuple):

@@ -10,7 +10,6 @@ from personagraph.indexing.planning import Plan, plan_again
 from personagraph.indexing.progress import Progress, ProgressChoice, show_progress
 from personagraph.indexing.writer import Writer, batches
 from personagraph.records import Event, Turn
-from personagraph.records.events import wording
 from personagraph.stores import Store
 
 # The name under which a store keeps how far a rebuild has come.
@@ -63,7 +62,7 @@ def _rebuild_users(writer: Writer, bookmark: _Bookmark, helpers: Helpers, tell: 
     work = ((user, ids, ids[-1] == own[-1]) for user, own in left for ids in batches(own))
 
     def turns_of(batch: tuple[str, Sequence[str], bool]) -> list[Turn]:
-        return [job.turn for job in plan_again(store, *batch[:2]).jobs if wording(job.turn.event)]
+        return [job.turn for job in plan_again(store, *batch[:2]).jobs if job.turn.event.text]
 
     with helpers.crew(store.tally().written) as crew:
         for (user, ids, is_last), ahead in Ahead(crew, writer.analyser.basic(), turns_of).over(work):

@@ -16,7 +16,7 @@ _LOADED: dict[str, Analyser] = {}
 _LOADING = threading.Lock()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Recipe:
     embedder: Any
     nlp: Any

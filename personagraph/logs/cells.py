@@ -29,7 +29,7 @@ def is_empty(value: object) -> bool:
 
 def to_text(value: object) -> str:
     """Text stays verbatim. A whole number loses the ".0" that a DataFrame with gaps gives it."""
-    if isinstance(value, Real) and not isinstance(value, bool):
+    if not isinstance(value, str) and isinstance(value, Real) and not isinstance(value, bool):
         return str(value).removesuffix(".0")
     if not isinstance(value, str | UUID):
         raise ValueError("is not text.")

@@ -64,7 +64,7 @@ class Clock:
         if is_empty(value):
             return row
         with suppress(ValueError):
-            return row._replace(cells={**row.cells, "time": self._time(value)})
+            return Row(row.where, {**row.cells, "time": self._time(value)}, row.fault, row.omitted)
         if self._order and isinstance(value, str) and local_readings(value):
             cause = f"{value!r} is not in the order {self._order} of the other dates. Write them all alike."
             return row._replace(fault=f"field 'time': {cause}")

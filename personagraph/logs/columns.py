@@ -14,9 +14,12 @@ Shape = Literal["event", "document"]
 
 MOST_LAYOUTS = 1000
 
+_PUNCTUATION = re.compile(r"[\W_]+")
+
 
 def column_key(name: object) -> str:
-    return re.sub(r"[\W_]+", "", str(name)).lower() or str(name)
+    text = str(name)
+    return (text if text.isalnum() else _PUNCTUATION.sub("", text)).lower() or text
 
 
 _TABLES = tomllib.loads(files(__package__).joinpath("columns.toml").read_text(encoding="utf-8"))
@@ -62,9 +65,9 @@ class Columns:
     def renamed(self, rows: Iterable[Row], source: str) -> Iterator[Row]:
         self.used, seen = {}, set[str]()
         for row in rows:
-            if row.cells:
+            if self._given and row.cells:
                 seen.update(self.layout(list(row.cells)))
-            yield row._replace(cells=self._rename(row.cells)) if row.cells else row
+            yield Row(row.where, self._rename(row.cells)) if row.cells else row
         if seen and (absent := [column for field, column in self._given.items() if field not in seen]):
             raise PersonaGraphError(f"{source}: has no column {absent[0]!r}. Check columns= (--column).")
 
@@ -74,8 +77,8 @@ class Columns:
             column = columns[0]
             if field == "text":  # a log of messages and searches may fill one column or the other
                 column = next((column for column in columns if not is_empty(cells[column])), column)
-            if column in others and self._suits(field, column, cells):
-                fields[field], sources[field] = others.pop(column), column_key(column)
+            if column in others and (column == field or self._suits(field, column, cells)):
+                fields[field], sources[field] = others.pop(column), column
                 self.used.setdefault(field, str(column))
         if others.pop(IN_SEQUENCE, None):
             fields[IN_SEQUENCE] = True
@@ -95,7 +98,7 @@ class Columns:
 
 
 def _infer(fields: dict[str, Any], sources: Mapping[str, str]) -> None:
-    """`sources` has the key of each field's column."""
+    """`sources` has each field's column."""
 
     def has(field: str) -> bool:
         return not is_empty(fields.get(field))
@@ -108,7 +111,7 @@ def _infer(fields: dict[str, Any], sources: Mapping[str, str]) -> None:
         fields["kind"] = _KINDS.get(column_key(fields["kind"]), fields["kind"])
     elif has("value"):
         return
-    elif has("text") and re.search("query|search", sources["text"]):
+    elif has("text") and re.search("query|search", column_key(sources["text"])):
         fields["kind"] = "search"
-    elif has("item") and not has("text") and sources["item"] != "item":
+    elif has("item") and not has("text") and column_key(sources["item"]) != "item":
         fields["kind"] = "view"

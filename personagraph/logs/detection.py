@@ -46,8 +46,9 @@ def find_tables(files: Sequence[LogFile], options: Options, *, is_alone: bool) -
 
 
 def export_for(columns: Collection[str], options: Options) -> LogFormat | None:
-    """If the caller maps columns, they mean a plain table."""
-    if options.export or options.columns:
+    """A table is plain if the caller maps its columns, or if it has our own."""
+    is_ours = "user" in columns and ("text" in columns or "item" in columns)
+    if options.export or options.columns or is_ours:
         return options.export
     return next((export for export in options.exports.values() if fits(export, columns)), None)
 

@@ -32,7 +32,9 @@ _PIVOT = 70
 
 def to_time(value: object, order: DateOrder | None = None) -> datetime:
     """Read a datetime, a date, Unix time, or text. Anything else is a ValueError."""
-    readings = set[datetime]()
+    if type(value) is datetime and value.tzinfo is UTC:
+        return value
+    readings: set[datetime] = set()
     with suppress(ValueError, OverflowError):
         match value:
             case datetime():

@@ -1,8 +1,9 @@
 """What users hand in: the events of a log and the documents of a catalogue."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
+from operator import attrgetter
 from typing import Any, Literal
 
 Kind = Literal[
@@ -52,6 +53,10 @@ class Document:
     text: str | None = None
     tags: tuple[str, ...] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+
+EVENT_FIELDS = tuple(each.name for each in fields(Event))
+event_values = attrgetter(*EVENT_FIELDS)
 
 
 def wording(record: Event | Document) -> str:

@@ -14,6 +14,9 @@ from personagraph.records.extraction import Extraction
 Vectors: TypeAlias = NDArray[np.float32]
 Span: TypeAlias = tuple[int, int]
 
+_EARLIEST = datetime.min.replace(tzinfo=UTC)
+_DIGITS = re.compile("[0-9]+")
+
 
 class Identity(NamedTuple):
     """The names of the models that derived something."""
@@ -67,8 +70,8 @@ class PlacedEvent:
     def order(self) -> str:
         """A key that sorts alike in Python and in a database. Events with no time come first."""
         time = self.event.time
-        micros = (time - datetime.min.replace(tzinfo=UTC)) // timedelta(microseconds=1) if time else 0
-        natural_id = re.sub(r"[0-9]+", lambda digits: f"{len(digits[0]):02}{digits[0]}", self.event.id)
+        micros = (time - _EARLIEST) // timedelta.resolution if time else 0
+        natural_id = _DIGITS.sub(lambda digits: f"{len(digits[0]):02}{digits[0]}", self.event.id)
         return f"{micros:018}{self.position:012}{natural_id}"
 
 

@@ -124,6 +124,7 @@ def test_what_is_unclear_is_refused(tmp_path, text, message):
     ("row", "fields"),
     [
         ({"query": "jazz"}, {"kind": "search", "text": "jazz"}),
+        ({"user": "ana", "text": "Hi", "messages": 3}, {"text": "Hi", "metadata": {"messages": 3}}),
         ({"productId": 7}, {"kind": "view", "item": "7"}),
         ({"sku": 7, "event_type": "Bought"}, {"kind": "purchase", "item": "7"}),
         ({"item": "Up", "type": "film"}, {"item": "Up", "metadata": {"type": "film"}}),
