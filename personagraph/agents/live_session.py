@@ -33,7 +33,9 @@ def follow_session(bench: Workbench, pool: Pool) -> None:
         FADE ** np.arange(len(recent), dtype=np.float32)[::-1] @ bench.embed([m.text for m in recent])
     )
     if carried := _carried(pool.question, recent[-1]):
-        query = f"{pool.question} ({' '.join(carried)})"
+        says_more = set(words(_LEANS_BACK.sub("", pool.question))) - STOPWORDS - {"something", "anything"}
+        is_repeat = not (says_more or recent[-1].hit)
+        query = recent[-1].text if is_repeat else f"{pool.question} ({' '.join(carried)})"
         return pool.post(NAME, f"reads it as “{query}”", Focus(query, drift))
     return pool.post(NAME, f"leans towards “{shortened(recent[-1].text, 60)}”", Focus(pool.question, drift))
 

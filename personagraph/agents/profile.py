@@ -6,6 +6,7 @@ from personagraph.graph.facts import DEED
 from personagraph.graph.preferences import DECISIVE
 from personagraph.graph.wording import attitude
 from personagraph.graphrag.relevance import relevant_preferences
+from personagraph.queries.intent import is_question
 from personagraph.queries.people import is_about_self
 
 NAME = "user profile"
@@ -28,6 +29,8 @@ def _tells_something(bench: Workbench, text: str) -> bool:
     if not is_about_self(text):
         return False
     found = bench.extract(text)
-    return any(signal.strength >= DECISIVE or signal.withdrawn for signal in found.signals) or any(
-        claim.relation != DEED for claim in found.claims
+    firm = [s for s in found.signals if s.strength >= DECISIVE or s.withdrawn]
+    # "Where does my brother work?" implies a brother, but is not said to tell of one.
+    return bool(firm) or any(
+        claim.relation != DEED and not is_question(claim.quote) for claim in found.claims
     )

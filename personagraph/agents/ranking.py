@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from personagraph.agents.bench import Workbench
 from personagraph.agents.pool import Candidate, Evidence, Focus, Pool
+from personagraph.queries.intent import is_question
 from personagraph.records.stored import Vectors
 from personagraph.text.terms import terms
 
@@ -23,12 +24,12 @@ def rerank(bench: Workbench, pool: Pool) -> None:
     if not evidence:
         return
     asked = set(evidence.found.plan.terms)
-    is_question = pool.question.rstrip().endswith("?") and evidence.found.plan.intent == "fact"
+    wants_a_fact = is_question(pool.question) and evidence.found.plan.intent == "fact"
     kept: list[Candidate] = []
     for candidate in evidence.candidates:
         factor = 1 + DRIFT * max(cosine(candidate.vector, focus.drift if focus else None), 0)
         if candidate.hit.source == "document":
-            if is_question and len(set(terms(candidate.hit.text)) - asked) < FEWEST_NEW_TERMS:
+            if wants_a_fact and len(set(terms(candidate.hit.text)) - asked) < FEWEST_NEW_TERMS:
                 factor *= ECHO
             elif any(cosine(candidate.vector, better.vector) > REPEAT for better in kept):
                 factor *= REPEATED

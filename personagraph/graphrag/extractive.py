@@ -9,6 +9,7 @@ from personagraph.graphrag.conflicts import conflicts
 from personagraph.graphrag.excerpts import excerpt
 from personagraph.graphrag.relevance import is_relevant, relevant_facts, relevant_preferences
 from personagraph.graphrag.retriever import Retrieval
+from personagraph.queries.intent import is_question
 from personagraph.records import Answer, Context, Hit, Preference
 from personagraph.text.passages import sentences
 from personagraph.text.prose import day, one_line
@@ -48,7 +49,7 @@ class _Writer:
     def fact(self) -> list[str]:
         """A bare topic, such as "dinner", also brings the rules that bear on it."""
         found = self._found
-        is_topic = not found.plan.text.rstrip().endswith("?")
+        is_topic = not is_question(found.plan.text)
         named = [
             p
             for p in self.bearing
@@ -101,7 +102,8 @@ class _Writer:
         graph, plan = self._found.graph, self._found.plan
         row = graph.row_of[hit.id]
         stale = plan.intent != "fact" and (row in graph.outdated or conflicts(graph, plan, hit.text))
-        return is_relevant(self._found, row) and not stale and not _mainly_asks(hit.text, plan.terms)
+        is_echo = hit.text == plan.text and "?" in hit.text
+        return is_relevant(self._found, row) and not (stale or is_echo or _mainly_asks(hit.text, plan.terms))
 
     def _quote(self, hit: Hit) -> str:
         graph = self._found.graph
@@ -117,7 +119,7 @@ class _Writer:
 
 def _mainly_asks(text: str, query_terms: tuple[str, ...]) -> bool:
     """All that the text shares with the query stands in its questions."""
-    told = " ".join(text[start:end] for start, end in sentences(text) if text[end - 1] != "?")
+    told = " ".join(text[start:end] for start, end in sentences(text) if not is_question(text[start:end]))
     return not told or (
         set(query_terms).isdisjoint(terms(told)) and not set(query_terms).isdisjoint(terms(text))
     )

@@ -11,6 +11,7 @@ from personagraph.indexing.planning import Job, Plan
 from personagraph.indexing.tombstones import Tombstones
 from personagraph.indexing.writer import Writer
 from personagraph.records import Event, Turn
+from personagraph.records.extraction import THE_USER
 from personagraph.records.stored import StoredEvent
 from personagraph.stores import Erasure
 from personagraph.text.terms import stems, terms, words
@@ -25,7 +26,11 @@ class Selection:
     before: datetime | None = None
 
     def of(self, graph: UserGraph) -> list[Event]:
-        about = None if self.about is None else _about(graph, self.about)
+        about = (
+            None
+            if self.about is None
+            else {id for name in _names(graph, self.about) for id in _about(graph, name)}
+        )
         return [
             event
             for event in (entry.event for entry in graph.history)
@@ -51,6 +56,18 @@ def forget(writer: Writer, user: str, selection: Selection, load: Callable[[], U
 
     writer.write(plan)
     return chosen
+
+
+def _names(graph: UserGraph, subject: str) -> set[str]:
+    """The subject, and what the user's facts call it: "my brother" is also Tomas, and "my dog" Biscuit."""
+    facts, wanted = [*graph.facts, *graph.fact_state.ended], terms(subject)
+    had = (f for f in facts if f.subject == THE_USER and f.relation.startswith("has_"))
+    kinds = (f for f in facts if f.relation == "is_a" and f.subject != THE_USER)
+    return {
+        subject,
+        *(f.value for f in had if terms(f.relation.removeprefix("has_")) == wanted and f.value.istitle()),
+        *(f.subject for f in kinds if terms(f.value) == wanted and f.subject.istitle()),
+    }
 
 
 def _about(graph: UserGraph, subject: str) -> set[str]:

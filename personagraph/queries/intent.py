@@ -68,6 +68,14 @@ def recalls_assistant(query: str) -> bool:
     )
 
 
+def is_question(sentence: str) -> bool:
+    """People often leave the mark off."""
+    opening = (
+        r"^\W*(what|where|when|who|why|which|how( much| many)?) (is|are|was|were|do|does|did|can|should)"
+    )
+    return sentence.rstrip().endswith("?") or _has(opening, sentence)
+
+
 def recalls(query: str) -> bool:
     """Whether it asks what was, or what holds of the user."""
     return _has(r"did|(was|were|am|have) (i|we)|(?<!how )do i|(is|are|was|were|does) my|remind me", query)

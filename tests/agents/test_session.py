@@ -135,9 +135,9 @@ def test_a_verdict_on_an_event_holds_for_like_questions_only(graph):
 def test_only_a_message_that_tells_something_is_kept(library):
     user = library().user("ana")
     user.ask("I love ramen. What should I cook?", agents=True)
-    user.session().ask("What should I cook?")
+    user.session().ask("What should I cook for my brother Tomas?")
     assert user.events() == []
-    user.session().ask("I love ramen. What should I cook?")
+    assert "What should I cook" not in user.session().ask("I love ramen. What should I cook?").text
     assert [p.target for p in user.preferences()] == ["ramen"]
 
 
@@ -150,6 +150,14 @@ def test_a_question_costs_at_most_three_calls_and_the_trace_shows_who_did_what(l
     agents = [live_session, profile, retrieval, ranking, feedback, cognitive]
     assert list(dict.fromkeys(step.agent for step in answer.trace)) == [agent.NAME for agent in agents]
     assert session.trace == answer.trace
+
+
+def test_a_follow_up_with_no_words_of_its_own_asks_the_last_question_again(library):
+    session = library().user("ana").session()
+    first = session.ask("Which noodles should I cook?").citations[0]
+    session.feedback(first, helpful=False)
+    again = session.ask("Something else?").citations
+    assert again[0].id in {"satay", "ramen", "udon"} - {first.id}
 
 
 def test_a_session_works_with_nothing_in_the_store(graph):

@@ -87,6 +87,13 @@ def test_the_extractive_answer_opens_with_what_was_asked_for(ana, question, firs
     assert ana.ask(question).text.splitlines()[1].startswith(first_line)
 
 
+def test_a_question_without_its_mark_is_no_evidence(user_who_said):
+    user = user_who_said(
+        "What is the fuel use of a van", {"role": "assistant", "text": "A van uses 8 litres of fuel."}
+    )
+    assert ids(user.ask("How much fuel does a van use?").citations) == ["m1"]
+
+
 def test_an_answer_against_a_constraint_is_revised_once(user_who_said):
     llm = Parrot("Make satay with peanuts.", "Make dal, since you are allergic to peanuts [1].")
     answer = user_who_said("I'm allergic to peanuts.", llm=llm).ask(DINNER)
