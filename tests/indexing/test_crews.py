@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -13,7 +14,7 @@ from tests.helpers import WordEmbedder, assistant, messages, office_talk, snapsh
 
 pytestmark = pytest.mark.full
 
-TALK = [assistant("Any ingredients you dislike?"), "Olives.", *office_talk(150), {"item": "7", "value": 5}]
+TALK = [assistant("Any ingredients you dislike?"), "Olives.", *office_talk(40), {"item": "7", "value": 5}]
 USERS = ["ana", "ben", "cy", "dee", "eli", "fay"]
 LOG = [event for user in USERS for event in messages(*TALK, user=user)]
 MODELS = {"embedder": WordEmbedder(), "nlp": "blank:en"}
@@ -37,6 +38,11 @@ def client():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
         yield client
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(import_module("personagraph.indexing.ingest"), "BATCH_SIZE", 25)
 
 
 def saboteur(client):
@@ -64,7 +70,7 @@ def test_a_local_worker_changes_nothing(monkeypatch):
         PersonaGraph(":memory:", settings=Settings(workers=0)) as single,
     ):
         for graph in (shared, single):
-            graph.ingest(LOG[: 2 * len(TALK)])
+            graph.ingest(LOG)
         assert everything(shared) == everything(single)
 
 
@@ -99,8 +105,8 @@ def test_a_rebuild_takes_an_address_and_the_callers_extractors_still_run(open_gr
 def test_workers_write_straight_to_neo4j_even_when_one_is_killed(
     open_graph, client, neo4j_uri, cypher, monkeypatch
 ):
-    monkeypatch.setattr(direct, "TASK_EVENTS", 100)
-    monkeypatch.setattr(direct, "LARGEST_TASK", 120)
+    monkeypatch.setattr(direct, "TASK_EVENTS", 20)
+    monkeypatch.setattr(direct, "LARGEST_TASK", 30)
     victims, kill_one = saboteur(client)
     graph = open_graph(neo4j_uri, **MODELS)
     monkeypatch.setattr(graph._writer.store, "commit", lambda _: pytest.fail("The caller wrote."))
