@@ -14,8 +14,8 @@ from personagraph.cohorts.trends import trends
 from personagraph.extractors.ledger import open_ledger
 from personagraph.graph import UserGraph
 from personagraph.graphrag import Retrieval
-from personagraph.graphrag.conflicts import conflicts
-from personagraph.graphrag.generation import Check, flagged, generated_answer, revised, streamed_answer
+from personagraph.graphrag.conflicts import conflict_check
+from personagraph.graphrag.generation import flagged, generated_answer, revised, streamed_answer
 from personagraph.graphrag.map_reduce import briefed
 from personagraph.indexing import GraphLoader, Summarizer, Writer
 from personagraph.models import LLM, Reranker
@@ -65,7 +65,9 @@ class Services:
             found, context = self._prepare(user, query, request)
         if not self.llm:
             return ledger.charged_to(graphrag.extractive_answer(found, context))
-        return ledger.charged_to(revised(self.llm, generated_answer(self.llm, context), _check(found)))
+        return ledger.charged_to(
+            revised(self.llm, generated_answer(self.llm, context), conflict_check(found))
+        )
 
     def stream(self, user: str, query: str, request: Request) -> AnswerStream:
         """What was sent cannot be taken back, so a conflict is flagged and not revised."""
@@ -74,7 +76,7 @@ class Services:
 
         def pieces() -> Generator[str, None, Answer]:
             if self.llm:
-                answer = flagged((yield from streamed_answer(self.llm, context)), _check(found))
+                answer = flagged((yield from streamed_answer(self.llm, context)), conflict_check(found))
             else:
                 answer = graphrag.extractive_answer(found, context)
                 yield from answer.text.splitlines(keepends=True)
@@ -109,7 +111,3 @@ class Services:
 
     def described(self, user: str, graph: UserGraph, communities: Sequence[Community]) -> Sequence[Community]:
         return self.summarizer.describe(user, graph, communities) if self.summarizer else communities
-
-
-def _check(found: Retrieval) -> Check:
-    return lambda answer: conflicts(found.graph, found.plan, answer.text)

@@ -8,7 +8,7 @@ from personagraph.agents.functions import by_name
 from personagraph.api import arguments
 from personagraph.api.services import Services
 from personagraph.api.workbench import UserBench
-from personagraph.graphrag.conflicts import conflicts
+from personagraph.graphrag.conflicts import conflict_check
 from personagraph.graphrag.generation import flagged
 from personagraph.records import Answer, Event, Hit, PersonaGraphError, Prompt, Records, Step
 
@@ -55,7 +55,7 @@ class Session:
             llm, found.graph, context, offered, arguments.whole_number("max_steps", max_steps)
         )
         self._team.steps += answer.trace
-        return flagged(answer, lambda answer: conflicts(found.graph, found.plan, answer.text))
+        return flagged(answer, conflict_check(found))
 
     def __repr__(self) -> str:
         return f"Session({self.id!r})"

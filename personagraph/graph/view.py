@@ -3,11 +3,10 @@
 from collections import defaultdict
 
 from personagraph.graph.user_graph import UserGraph
-from personagraph.records.stored import Version
 from personagraph.records.view import GraphView
 
 
-def view_of(graph: UserGraph, user: str, version: Version, *, with_communities: bool) -> GraphView:
+def view_of(graph: UserGraph, user: str, *, with_communities: bool) -> GraphView:
     names = dict(zip(graph.entities.keys, (entity.name for entity in graph.entities.entities), strict=True))
     sessions: dict[str, list[str]] = defaultdict(list)
     documents: dict[str, set[str]] = defaultdict(set)
@@ -23,7 +22,7 @@ def view_of(graph: UserGraph, user: str, version: Version, *, with_communities: 
     }
     return GraphView(
         user=user,
-        version=version,
+        version=graph.version,
         entities=graph.entities.entities,
         preferences=graph.preferences,
         ended_preferences=ended_preferences,

@@ -3,6 +3,8 @@
 from personagraph.graph import UserGraph
 from personagraph.graph.restrictions import Restriction, restrictions
 from personagraph.graph.wording import attitude
+from personagraph.graphrag.generation import Check
+from personagraph.graphrag.retriever import Retrieval
 from personagraph.queries import QueryPlan
 
 # A dislike that is weaker than this is a guess, or long past.
@@ -14,6 +16,10 @@ def firm_restrictions(graph: UserGraph) -> list[Restriction]:
     return restrictions(
         p for p in graph.preferences if p.constraint or (p.source != "behaviour" and p.strength >= FIRM)
     )
+
+
+def conflict_check(found: Retrieval) -> Check:
+    return lambda answer: conflicts(found.graph, found.plan, answer.text)
 
 
 def conflicts(graph: UserGraph, plan: QueryPlan, text: str) -> list[str]:

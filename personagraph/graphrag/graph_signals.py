@@ -65,9 +65,12 @@ def entity_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
 
 def _mentions_of(graph: UserGraph, speakers: Sequence[str]) -> np.ndarray:
     """1 where one of these people is talked about. Being addressed is no mention."""
+    if not speakers:
+        return np.zeros(len(graph.history))
     keys = {graph.resolver.key(name) for speaker in speakers for name in (speaker, speaker.split()[0])}
     named = np.array([key in keys for key in graph.entities.keys], float)
-    return np.minimum(graph.entities.links @ named, 1) if keys else np.zeros(len(graph.history))
+    mentioned: np.ndarray = np.minimum(graph.entities.links @ named, 1)
+    return mentioned
 
 
 def bridged(graph: UserGraph, plan: QueryPlan) -> np.ndarray:

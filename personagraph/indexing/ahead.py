@@ -14,6 +14,7 @@ from typing import Any, Generic, TypeVar
 from personagraph.indexing.analyser import Analyser
 from personagraph.indexing.crew import Crew, Sealed, outcome
 from personagraph.indexing.recipe import Recipe
+from personagraph.indexing.writer import batches
 from personagraph.records import Turn
 from personagraph.records.stored import Analysis
 
@@ -37,17 +38,13 @@ class Ahead(Generic[T]):
         self._turns_of = turns_of
         self._waiting: deque[tuple[T, list[_Part]]] = deque()
 
-    def over(self, batches: Iterable[T]) -> Iterator[tuple[T, dict[Turn, Analysis]]]:
+    def over(self, work: Iterable[T]) -> Iterator[tuple[T, dict[Turn, Analysis]]]:
         """Each batch in order, with what the embedder and the rules made of its turns."""
         if not self._crew:
-            yield from ((batch, {}) for batch in batches)
+            yield from ((batch, {}) for batch in work)
             return
-        for batch in batches:
-            turns = self._turns_of(batch)
-            parts = [
-                _Part(turns[start : start + TURNS_A_TASK]) for start in range(0, len(turns), TURNS_A_TASK)
-            ]
-            self._waiting.append((batch, parts))
+        for batch in work:
+            self._waiting.append((batch, list(map(_Part, batches(self._turns_of(batch), TURNS_A_TASK)))))
             if len(self._waiting) > self._crew.most_in_flight:
                 yield self._next(self._crew)
         while self._waiting:

@@ -30,7 +30,6 @@ BYTES_PER_GRAPH = 20_000
 
 @dataclass
 class _Loaded:
-    version: Version
     graph: UserGraph
     partition_is_current: bool
     past: UserGraph | None = None
@@ -68,7 +67,7 @@ class GraphLoader:
             paths = dict(zip(graph.row_of, map(tuple, graph.paths.tolist()), strict=True))
             loaded.graph, loaded.partition_is_current, loaded.past = graph, True, None
             with suppress(PersonaGraphError):  # a store that cannot be written can still be read
-                self._store.save_partition(user, Partition(loaded.version, paths))
+                self._store.save_partition(user, Partition(loaded.graph.version, paths))
                 self._show(user, loaded)
         return loaded.graph if as_of is None else self.graph(user, as_of)
 
@@ -99,13 +98,13 @@ class GraphLoader:
     def _show(self, user: str, loaded: _Loaded) -> None:
         if isinstance(self._store, Browsable):
             is_clustered = loaded.partition_is_current or bool(loaded.graph.saved_paths)
-            self._store.show(view_of(loaded.graph, user, loaded.version, with_communities=is_clustered))
+            self._store.show(view_of(loaded.graph, user, with_communities=is_clustered))
 
     def _load(self, user: str) -> _Loaded:
         version = self._store.version(user)
         with self._lock:
             loaded = self._cache.get(user)
-        if loaded and loaded.version == version:
+        if loaded and loaded.graph.version == version:
             return loaded
         self._writer.check_embedder()
         graph, is_current = read_graph(
@@ -117,7 +116,7 @@ class GraphLoader:
         )
         if self._finish_rebuild(user, graph.history):
             return self._load(user)
-        loaded = _Loaded(version, graph, is_current)
+        loaded = _Loaded(graph, is_current)
         with self._lock:
             self._cache[user] = loaded
         return loaded
