@@ -22,6 +22,7 @@ from personagraph.records import Document, Hit, Prediction, Records, Settings
 from personagraph.records.events import wording
 from personagraph.records.stored import StoredDocument, Vectors
 from personagraph.text.passages import passages
+from personagraph.text.redaction import redacted_record
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Chooser:
             for id, c in by_id.items()
             if id not in stored
         ]
+        new = list(map(redacted_record, new)) if self.analyser.redact else new
         stored |= {
             d.id: StoredDocument(d, a) for d, a in zip(new, self.analyser.analyse_documents(new), strict=True)
         }

@@ -46,5 +46,7 @@ def test_a_text_breaks_a_rule_only_by_offering_the_thing(polarity, target, text,
 
 def test_tags_count():
     assert is_broken("dislike", "horror", "The Cellar", ["Horror"])
+    assert is_broken("dislike", "peanuts", "Peanut burger", ["Western"])
+    assert is_broken("like", "vegetarian", "Venison pie", ["game"])
     assert not is_broken("like", "vegetarian", "Chicken Run", ["Animation"])
     assert not is_broken("like", "vegetarian", "Sausage rolls", ["vegetarian"])

@@ -67,6 +67,7 @@ def test_nothing_is_stored_or_sent(open_graph, tmp_path):
         "9780306406157",
         {"to": ["[email]"], "phone": "[redacted]"},
     )
+    user.rank([f"Mail {secret}"])
     stored = b"".join(file.read_bytes() for file in tmp_path.iterdir())
     assert "zorb" not in repr((stored, llm.prompts, embedder.seen))
     assert all(file.stat().st_mode & 0o077 == 0 for file in tmp_path.iterdir())
