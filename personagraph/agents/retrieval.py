@@ -60,7 +60,7 @@ def is_weak(evidence: Evidence) -> bool:
 def _respelt(bench: Workbench, first: Evidence) -> str | None:
     """The query with each word that stands nowhere changed to a like one that does."""
     catalogue = bench.documents(first.found, personal=False).shelf.catalogue
-    known = (first.found.graph.keywords.vocabulary, catalogue.keywords.vocabulary)
+    known = (first.found.graph.keywords.postings, catalogue.keywords.postings)
     query = first.found.plan.text
     for word, term in zip(first.missing, stems(list(first.missing)), strict=True):
         if len(word) >= SHORTEST_MISSPELT and word.isalpha() and not any(term in own for own in known):

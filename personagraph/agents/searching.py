@@ -42,10 +42,9 @@ def _events(found: Retrieval, count: int) -> Iterator[Candidate]:
     rows = [
         r for r in found.best_rows(count) if wording(graph.history[r].event) or not graph.history[r].document
     ]
-    covered = graph.keywords.matches(found.plan.terms).sum(axis=1) / max(len(found.plan.terms), 1)
+    covered = graph.keywords.matches(found.plan.terms) / max(len(found.plan.terms), 1)
     relevance = (MEANING * found.similarity + (1 - MEANING) * covered)[rows]
     scores = list(accumulate(relevance[::-1], np.maximum))[::-1]
+    vectors = graph.vectors.events(rows)
     for place, row in enumerate(rows):
-        yield Candidate(
-            found.hit(row), relevance[place], scores[place] - 1e-4 * place, graph.vectors.events[row]
-        )
+        yield Candidate(found.hit(row), relevance[place], scores[place] - 1e-4 * place, vectors[place])

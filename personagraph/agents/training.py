@@ -23,12 +23,12 @@ def training_records(
     graph: UserGraph, catalogue: Catalogue, context_for: ContextFor, shape: Shape
 ) -> Iterator[Any]:
     step = len(graph.history) // CHECKPOINTS + 1
-    past = replace(graph, history=[], saved_paths=None)
+    past = replace(graph, history=[], saved=None)
     for row, question, good, bad in sorted(_replies(graph, catalogue)):
         if not good or (shape != "chat" and not bad):
             continue
         if (known := row - row % step) != len(past.history):
-            past = replace(graph, history=graph.history[:known], saved_paths=None)
+            past = past.continued(graph.history[len(past.history) : known])
         prompt = context_for(past, question).messages
         if shape == "chat":
             yield from ({"messages": [*prompt, *_said(reply)]} for reply in good)

@@ -67,7 +67,7 @@ class User:
 
     def entities(self) -> Records[Entity]:
         """Named things, concepts, items and categories, the most mentioned first."""
-        return Records(Entity, self._loader.graph(self.id).entities.entities)
+        return Records(Entity, self._loader.graph(self.id).entity_records)
 
     def facts(self, as_of: Moment | None = None, history: bool = False) -> Records[Fact]:
         """What holds of the user and the people around them. With `history`, also what has ended."""

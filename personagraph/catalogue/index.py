@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from scipy import sparse
@@ -80,7 +80,7 @@ class Catalogue:
     @cached_property
     def keywords(self) -> KeywordIndex:
         """One text a passage. Each also has its document's title and tags."""
-        return KeywordIndex(
+        return KeywordIndex().extended(
             text[start:end]
             if len(each.analysis.passages) == 1
             else f"{_heading(document)}\n{text[start:end]}"
@@ -120,12 +120,9 @@ class Catalogue:
 
     def rows_with(self, terms: Sequence[str]) -> np.ndarray:
         """The documents in which one passage has all the terms."""
-        weights, columns = self.keywords.weights, self.keywords.columns(terms)
-        if not terms or len(columns) < len(set(terms)):
+        if not terms:
             return np.empty(0, int)
-        holders = [weights.indices[weights.indptr[column] : weights.indptr[column + 1]] for column in columns]
-        passages, counts = np.unique(np.concatenate(holders), return_counts=True)
-        return np.unique(self.owners[passages[counts == len(columns)]])
+        return np.unique(self.owners[reduce(np.intersect1d, map(self.keywords.rows_with, terms))])
 
 
 def title_key(title: str) -> str:

@@ -6,7 +6,6 @@ import numpy as np
 
 from personagraph.catalogue.index import Catalogue, title_key
 from personagraph.graph.vectors import cosines
-from personagraph.graphrag.signals import row_maxima
 from personagraph.queries import QueryPlan
 from personagraph.queries.people import is_about_self
 from personagraph.text.phrases import phrase_key
@@ -44,23 +43,23 @@ class Match:
             return "has this title"
         if row in self.tagged:
             return "has this tag"
-        weights, vocabulary = self.catalogue.keywords.weights, self.catalogue.keywords.vocabulary
         passage = self.passages(row)[0]
         shared = [
             word
             for term, word in zip(self.plan.terms, self.plan.words or self.plan.terms, strict=True)
-            if term in vocabulary and weights[passage, vocabulary[term]]
+            if passage in self.catalogue.keywords.rows_with(term)
         ]
         return f"has the words {', '.join(shared)}" if shared else "nearest in meaning"
 
 
 def match(catalogue: Catalogue, plan: QueryPlan) -> Match:
     keywords = catalogue.keywords
-    whole = sum(map(keywords.idf_of, plan.terms)) or 1
-    covered = keywords.matches(plan.terms) @ keywords.idf[keywords.columns(plan.terms)] / whole
+    whole = sum(map(keywords.idf, plan.terms)) or 1
+    covered = keywords.matches(plan.terms, by_idf=True) / whole
     meaning = np.maximum(cosines(catalogue.vectors, plan.vector), 0)
     by_passage = MEANING * meaning + COVERAGE * covered + BM25 * keywords.scores(plan.terms) / whole
-    scores = row_maxima(catalogue.passages, by_passage)
+    scores = np.zeros(len(catalogue))
+    np.maximum.at(scores, catalogue.owners, by_passage)
     # A query that is a tag asks for a shelf: all that stands on it matches equally, so that taste decides.
     tagged = catalogue.tags.get(phrase_key(plan.text), np.empty(0, int))
     scores[tagged] = max(1.0, scores.max(initial=0))

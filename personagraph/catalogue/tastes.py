@@ -112,8 +112,8 @@ class Tastes:
             elif event.id not in against:
                 weights[row] = 2 * ATTENTION
         rows = np.array(list(weights), int)
-        has_vectors = graph.vectors.events.size and self._catalogue.vectors.size
-        vectors = graph.vectors.events[rows] if has_vectors else np.empty((len(rows), 0), np.float32)
+        has_vectors = graph.vectors.passages.rows.size and self._catalogue.vectors.size
+        vectors = graph.vectors.events(rows) if has_vectors else np.empty((len(rows), 0), np.float32)
         return rows, np.clip(list(weights.values()), -1, 1), vectors
 
     def _pulls(self, rows: np.ndarray) -> np.ndarray:

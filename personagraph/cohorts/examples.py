@@ -49,7 +49,7 @@ class Examples:
 
 def own_examples(graph: UserGraph, events: Sequence[Event]) -> Examples:
     rows = [graph.row_of[event.id] for event in events]
-    return Examples([graph.history[row] for row in rows], graph.vectors.events[rows])
+    return Examples([graph.history[row] for row in rows], graph.vectors.events(rows))
 
 
 def crowd_examples(store: Store, candidates: Iterable[Sequence[Event]]) -> Examples:
@@ -63,7 +63,7 @@ def crowd_examples(store: Store, candidates: Iterable[Sequence[Event]]) -> Examp
     ]
     documents = store.documents({each.event.item for each in stored if each.event.item})
     entries = [Entry(each, documents.get(each.event.item or "")) for each in stored]
-    return Examples(entries, VectorIndex(entries).events)
+    return Examples(entries, VectorIndex().extended(entries).events())
 
 
 def quoted(entry: Entry, characters: int = 60) -> str:

@@ -1,15 +1,13 @@
 """Preferences that show in what a user does: for items, and for the tags and concepts that items share."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 
+from personagraph.graph.ageing import Ageing
 from personagraph.graph.entities import EntityIndex
 from personagraph.graph.history import Entry
-from personagraph.graph.observations import Ageing, Observation
-from personagraph.graph.ratings import rating_scores
-from personagraph.graph.resolution import Resolver
+from personagraph.graph.ratings import Habit, habit_of, tally_ratings
 from personagraph.records import Event, Preference
 from personagraph.text.phrases import phrase_key
 
@@ -23,10 +21,7 @@ WEIGHTS = {
     "skip": -0.2,
     "dislike": -0.8,
 }
-SUREST_ACTION = 0.9
 VERDICTS = ("rating", "like", "dislike")
-# A rating this close to the user's neutral point is neither a like nor a dislike.
-INDIFFERENCE = 0.15
 # What a taste must show: this many events, this share of their weight on one side, and this many
 # standard errors beyond what the topic's commonness would give.
 FEWEST_EVENTS = {"category": 2, "other": 3}
@@ -40,45 +35,17 @@ STRONGEST_TASTE = {"category": 0.85, "other": 0.6}
 
 def action_scores(events: Sequence[Event]) -> dict[int, float]:
     """What each of the user's own actions says, by row."""
-    own = {row: event for row, event in enumerate(events) if event.role == "user"}
-    rated = [row for row, event in own.items() if event.kind == "rating"]
+    habit = habit_of(tally_ratings(events))
+    return {row: score for row, e in enumerate(events) if (score := action_score(e, habit)) is not None}
+
+
+def action_score(event: Event, habit: Habit) -> float | None:
+    if event.role != "user":
+        return None
+    if event.kind == "rating":
+        return habit.score(event)
     # An event that names an item and says nothing else has the default kind.
-    kinds = {
-        row: "view" if e.kind == "message" and e.item and not e.text else e.kind for row, e in own.items()
-    }
-    scores = {row: WEIGHTS[kind] for row, kind in kinds.items() if kind in WEIGHTS}
-    return dict(
-        sorted((scores | dict(zip(rated, rating_scores([own[row] for row in rated]), strict=True))).items())
-    )
-
-
-def item_observations(
-    history: Sequence[Entry], scores: Mapping[int, float], resolver: Resolver
-) -> Iterator[Observation]:
-    """An item is the same thing as a phrase with its name, unless another item has that name too."""
-    named = {
-        row: (name, history[row].event.item or name) for row in scores if (name := history[row].item_name)
-    }
-    keys = {item: resolver.key(name) for name, item in set(named.values())}
-    namesakes = Counter(keys.values())
-    for row, (name, item) in named.items():
-        key = keys[item] if namesakes[keys[item]] == 1 else f"item {item}"
-        score, is_verdict = scores[row], history[row].event.kind in VERDICTS
-        observe = partial(
-            Observation,
-            key,
-            name,
-            strength=SUREST_ACTION * abs(score),
-            source="behaviour",
-            row=row,
-            item=item,
-        )
-        if is_verdict and score < INDIFFERENCE:
-            yield observe("like", withdrawn=True)
-        if is_verdict and score > -INDIFFERENCE:
-            yield observe("dislike", withdrawn=True)
-        if not is_verdict or abs(score) >= INDIFFERENCE:
-            yield observe("like" if score > 0 else "dislike")
+    return WEIGHTS.get("view" if event.kind == "message" and event.item and not event.text else event.kind)
 
 
 def topic_tastes(
@@ -93,24 +60,25 @@ def topic_tastes(
     aged = {row: score * ageing(history[row].event.time) for row, score in standing.items()}
     by_topic: dict[int, dict[int, float]] = defaultdict(dict)
     for row, score in aged.items():
-        for column in index.of_event(row):
+        for column in index.of_event(row).tolist():
             by_topic[column][row] = score
-    catalogue_keys = {column: phrase_key(index.entities[column].name) for column in by_topic}
+    catalogue_keys = {column: phrase_key(index.names[column]) for column in by_topic}
     shares = topic_shares(set(catalogue_keys.values())) if by_topic else {}
     total = sum(aged.values())
-    tastes = {}
+    keys, tastes = list(index.column_of), {}
     for column, found in by_topic.items():
-        entity, key = index.entities[column], index.keys[column]
         # With no catalogue to ask, half of a topic's share in this history is put down to its being common.
         share = shares.get(catalogue_keys[column], len(found) / len(aged) / 2)
-        kind = "category" if entity.type == "category" else "other"
+        kind = "category" if index.types[column] == "category" else "other"
         if (
-            entity.type != "item"
+            index.types[column] != "item"
             and len(found) >= FEWEST_EVENTS[kind]
             and (surprise := _surprise(list(found.values()), share * total))
         ):
             strength = STRONGEST_TASTE[kind] * abs(surprise) / (abs(surprise) + 1)
-            tastes[key] = _taste(entity.name, math.copysign(strength, surprise), found, history)
+            tastes[keys[column]] = _taste(
+                index.names[column], math.copysign(strength, surprise), found, history
+            )
     return tastes
 
 

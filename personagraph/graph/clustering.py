@@ -1,12 +1,21 @@
 """Grouping events into a hierarchy of communities. A row of `paths` is an event's label at each level."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 from scipy import sparse
 
 from personagraph.graph.leiden import leiden
 from personagraph.graph.links import membership, nearest_links, unit_rows
+from personagraph.graph.names import topical_vectors
+from personagraph.graph.placement import place
 from personagraph.models.embedder import unit
 from personagraph.records.stored import Vectors
+
+if TYPE_CHECKING:
+    from personagraph.graph.user_graph import UserGraph
 
 LEVELS = 2
 NEIGHBOURS = 12
@@ -25,22 +34,23 @@ SMALLEST_TO_SPLIT = 12
 LARGEST_EXACT = 10_000
 
 
-def cluster(
-    vectors: Vectors, entities: sparse.csr_array, terms: sparse.csr_array, turns: sparse.csr_array
-) -> np.ndarray:
+def cluster(graph: UserGraph) -> np.ndarray:
     """Leiden over four kinds of edge: similar meaning, shared rare entities, shared rare words and turns."""
-    sample = np.linspace(0, len(vectors) - 1, min(len(vectors), LARGEST_EXACT)).astype(int)
+    size = len(graph.history)
+    sample = np.linspace(0, size - 1, min(size, LARGEST_EXACT)).astype(int)
+    entities = graph.entities.links.multiply(graph.entities.rarity).tocsr()
     shared = (
         ENTITY_WEIGHT * nearest_links(unit_rows(entities[sample]), NEIGHBOURS, 0)
-        + TERM_WEIGHT * nearest_links(unit_rows(terms[sample]), NEIGHBOURS, 0)
-        + TURN_WEIGHT * turns[sample][:, sample]
+        + TERM_WEIGHT * nearest_links(unit_rows(graph.keywords.matrix()[sample]), NEIGHBOURS, 0)
+        + TURN_WEIGHT * graph.threads.turns[sample][:, sample]
     )
+    vectors = topical_vectors(graph.vectors.events(), graph.names, entities)
     smooth = vectors[sample]
     for _ in range(SMOOTHINGS):
         smooth = unit(vectors[sample] + unit(_edges(smooth, shared, FLOOR_TO_SMOOTH) @ smooth))
-    paths = np.full((len(vectors), LEVELS), -1)
-    paths[sample] = _hierarchy(_edges(smooth, shared, FLOOR_TO_LINK), smooth)
-    return join_nearest(paths, vectors)
+    paths = np.full((size, LEVELS), -1)
+    paths[sample] = _numbered(_hierarchy(_edges(smooth, shared, FLOOR_TO_LINK), smooth))
+    return _numbered(place(paths, vectors).paths)
 
 
 def _edges(vectors: Vectors, shared: sparse.csr_array, floor: float) -> sparse.csr_array:
@@ -48,16 +58,13 @@ def _edges(vectors: Vectors, shared: sparse.csr_array, floor: float) -> sparse.c
     return sparse.csr_array(edges + edges.T)
 
 
-def join_nearest(paths: np.ndarray, vectors: Vectors) -> np.ndarray:
-    """Give each event with no path (-1) that of the narrowest community whose centre is nearest."""
-    placed = paths[:, 0] >= 0
-    if placed.all():
-        return paths
-    leaves, labels = np.unique(paths[placed], axis=0, return_inverse=True)
-    centres = unit(membership(labels.ravel()) @ vectors[placed])
-    joined = paths.copy()
-    joined[~placed] = leaves[(vectors[~placed] @ centres.T).argmax(axis=1)]
-    return joined
+def _numbered(paths: np.ndarray) -> np.ndarray:
+    """Each level's communities numbered from 0, the largest first."""
+    levels = []
+    for depth in range(LEVELS):
+        _, first, labels, sizes = np.unique(paths[:, : depth + 1], True, True, True, axis=0)
+        levels.append(np.argsort(np.lexsort((first, -sizes)))[labels.ravel()])
+    return np.column_stack(levels)
 
 
 def _refined(labels: np.ndarray, vectors: Vectors) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -10,11 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from personagraph.graph.keywords import KeywordIndex
 from personagraph.graph.links import membership
 from personagraph.graph.wording import attitude
-from personagraph.models.embedder import unit
-from personagraph.records import Community
+from personagraph.records import Community, Preference
 from personagraph.records.stored import Vectors
 from personagraph.text.prose import counted, listed, period, shortened
 from personagraph.text.terms import terms
@@ -31,47 +29,60 @@ QUOTE_CHARACTERS = 110
 
 @dataclass(frozen=True, eq=False)
 class Level:
-    """`labels` gives each event's index into `communities`, which has the largest first."""
+    """`labels` gives each event's index into `communities`, which had the largest first when it was found."""
 
     graph: UserGraph
     depth: int
 
-    @cached_property
+    @property
     def labels(self) -> np.ndarray:
-        paths = self.graph.paths[:, : self.depth + 1]
-        _, first, labels, sizes = np.unique(paths, True, True, True, axis=0)
-        rank: np.ndarray = np.argsort(np.lexsort((first, -sizes)))
-        return rank[labels.ravel()]
+        return self.graph.placement.paths[:, self.depth]
 
     @cached_property
     def members(self) -> list[np.ndarray]:
         rows = membership(self.labels)
-        return np.split(rows.indices, rows.indptr[1:-1]) if len(self.labels) else []
+        return np.split(rows.indices, rows.indptr[1:-1])
 
     @cached_property
     def ids(self) -> list[str]:
         events = ("\n".join(self.graph.history[row].event.id for row in rows) for rows in self.members)
         return [blake2b(ids.encode(), digest_size=6).hexdigest() for ids in events]
 
-    @cached_property
+    @property
     def centres(self) -> Vectors:
-        return unit(membership(self.labels) @ self.graph.vectors.events)
+        return self.graph.placement.centres[self.depth]
+
+    @cached_property
+    def typicality(self) -> np.ndarray:
+        """Each event's cosine with its community's centre."""
+        found = np.zeros(len(self.labels), np.float32)
+        for rows, centre in zip(self.members, self.centres, strict=True):
+            found[rows] = self.graph.vectors.events(rows) @ centre
+        return found
 
     @cached_property
     def communities(self) -> list[Community]:
         return [self._describe(label, rows) for label, rows in enumerate(self.members)]
 
     @cached_property
-    def summaries(self) -> KeywordIndex:
-        return KeywordIndex(f"{c.title} {c.summary}" for c in self.communities)
+    def _preferences(self) -> dict[int, list[Preference]]:
+        """By label, those that have most of their evidence there."""
+        labels, found = self.labels.tolist(), defaultdict(list)
+        for preference in self.graph.preferences:
+            label, count = Counter(labels[self.graph.row_of[id]] for id in preference.evidence).most_common(
+                1
+            )[0]
+            if 2 * count > len(preference.evidence):
+                found[label].append(preference)
+        return found
 
     def _describe(self, label: int, rows: np.ndarray) -> Community:
         entities = _telling_entities(self.graph, rows)
-        typical = _typical(self.graph, rows, self.centres[label])
+        typical = _typical(self.graph, rows, self.typicality)
         title = ", ".join(_distinct(entities, TITLE_ENTITIES)) or shortened(
             self.graph.history[rows[0]].text, 40
         )
-        parts = [_activity(self.graph, rows, entities), *_tastes(self.graph, rows), typical]
+        parts = [_activity(self.graph, rows, entities), *_tastes(self._preferences.get(label, [])), typical]
         events = tuple(self.graph.history[row].event.id for row in rows)
         summary = " ".join(filter(None, parts))
         return Community(self.ids[label], title, summary, tuple(entities), events, self._children(rows))
@@ -85,10 +96,9 @@ class Level:
 def _telling_entities(graph: UserGraph, rows: np.ndarray) -> list[str]:
     """Those that are frequent here and rare elsewhere."""
     index = graph.entities
-    here = index.links[rows].sum(axis=0)
-    telling = here * np.sqrt(here / index.counts) * index.rarity
-    best = np.argsort(-telling, kind="stable")[:LISTED_ENTITIES]
-    return [index.entities[column].name for column in best if here[column]]
+    columns, here = np.unique(index.links[rows].indices, return_counts=True)
+    telling = here * np.sqrt(here / index.counts[columns]) * index.rarity[columns]
+    return [index.names[column] for column in columns[np.argsort(-telling, kind="stable")[:LISTED_ENTITIES]]]
 
 
 def _distinct(names: list[str], count: int) -> list[str]:
@@ -112,19 +122,17 @@ def _activity(graph: UserGraph, rows: np.ndarray, entities: list[str]) -> str:
     return f"{listed([counted(count, kind) for kind, count in kinds.most_common()])}{when}{about}."
 
 
-def _tastes(graph: UserGraph, rows: np.ndarray) -> list[str]:
-    ids = {graph.history[row].event.id for row in rows}
-    here = [p for p in graph.preferences if 2 * sum(id in ids for id in p.evidence) > len(p.evidence)]
+def _tastes(here: list[Preference]) -> list[str]:
     groups: dict[str, list[str]] = {}
     for preference in here:
         groups.setdefault(attitude(preference).capitalize(), []).append(preference.target)
     return [f"{verb} {listed(targets[:SUMMARY_PREFERENCES])}." for verb, targets in groups.items()]
 
 
-def _typical(graph: UserGraph, rows: np.ndarray, centre: Vectors) -> str:
+def _typical(graph: UserGraph, rows: np.ndarray, typicality: np.ndarray) -> str:
     """The most central thing that the user said or did, and has not taken back."""
-    own = [row for row in rows if graph.history[row].event.role == "user" and row not in graph.outdated]
-    if not own:
+    own = rows[graph.traits.by_user[rows] & ~graph.outdated.mask[rows]]
+    if not len(own):
         return ""
-    central = own[int((graph.vectors.events[own] @ centre).argmax())]
+    central = own[typicality[own].argmax()]
     return f"Typical: “{shortened(graph.history[central].text, QUOTE_CHARACTERS)}”"

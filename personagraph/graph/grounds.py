@@ -55,10 +55,10 @@ def fact_grounds(
 def _grounds(
     rows: list[int], quotes: list[str], targets: list[str], history: Sequence[Entry], index: VectorIndex
 ) -> Grounds:
-    vectors = index.events[rows]
+    vectors = index.events(rows)
     for number, (row, quote) in enumerate(zip(rows, quotes, strict=True)):
         text, analysis = wording(history[row].event), history[row].stored.analysis
         for (start, end), vector in zip(analysis.passages, analysis.vectors, strict=True):
             if text[start:end] == quote:
                 vectors[number] = vector
-    return Grounds(np.array(rows, int), quotes, vectors, KeywordIndex(targets))
+    return Grounds(np.array(rows, int), quotes, vectors, KeywordIndex().extended(targets))

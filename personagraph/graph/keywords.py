@@ -1,7 +1,10 @@
 """BM25 over one user's texts."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import log1p
 
 import numpy as np
 from scipy import sparse
@@ -11,37 +14,68 @@ from personagraph.text.terms import terms
 SATURATION = 1.2
 LENGTH_PENALTY = 0.6
 
+_NOWHERE = np.empty((0, 2), np.int32)
 
+
+@dataclass(frozen=True, eq=False)
 class KeywordIndex:
-    def __init__(self, texts: Iterable[str]) -> None:
-        self.vocabulary: dict[str, int] = {}
-        counts = [
-            Counter(self.vocabulary.setdefault(t, len(self.vocabulary)) for t in terms(text))
-            for text in texts
-        ]
-        rows = np.repeat(np.arange(len(counts)), [len(found) for found in counts])
-        columns = np.fromiter((column for found in counts for column in found), int)
-        frequency = np.fromiter((count for found in counts for count in found.values()), np.float32)
-        length = np.bincount(rows, frequency, len(counts))
-        relative = length[rows] * len(counts) / max(length.sum(), 1)
-        damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * relative)
-        weights = (frequency * (SATURATION + 1) / (frequency + damping)).astype(np.float32)
-        self.weights = sparse.csc_array((weights, (rows, columns)), shape=(len(counts), len(self.vocabulary)))
-        spread = np.diff(self.weights.indptr)
-        self.idf: np.ndarray = np.log1p((len(counts) - spread + 0.5) / (spread + 0.5))
-        self.highest_idf = float(np.log1p((len(counts) + 0.5) / 0.5))
+    """A term's `postings` are pairs of a text's row and the term's count there."""
 
-    def columns(self, query_terms: Iterable[str]) -> list[int]:
-        return [self.vocabulary[term] for term in dict.fromkeys(query_terms) if term in self.vocabulary]
+    postings: Mapping[str, np.ndarray] = field(default_factory=dict)
+    lengths: np.ndarray = field(default_factory=lambda: np.empty(0))
 
-    def idf_of(self, term: str) -> float:
-        return float(self.idf[self.vocabulary[term]]) if term in self.vocabulary else self.highest_idf
+    def extended(self, texts: Iterable[str]) -> "KeywordIndex":
+        new: dict[str, list[int]] = defaultdict(list)
+        lengths = []
+        for row, found in enumerate(map(terms, texts), len(self.lengths)):
+            lengths.append(len(found))
+            for term, count in Counter(found).items():
+                new[term] += row, count
+        postings = dict(self.postings)
+        for term, numbers in new.items():
+            pairs = np.array(numbers, np.int32).reshape(-1, 2)
+            postings[term] = np.concatenate([postings[term], pairs]) if term in postings else pairs
+        return KeywordIndex(postings, np.append(self.lengths, lengths))
 
-    def matches(self, query_terms: Iterable[str]) -> sparse.csr_array:
-        """1 at [text, term], for those of the terms that occur at all."""
-        return self.weights[:, self.columns(query_terms)].tocsr().sign()
+    def rows_with(self, term: str) -> np.ndarray:
+        return self.postings.get(term, _NOWHERE)[:, 0]
+
+    def idf(self, term: str) -> float:
+        spread = len(self.postings.get(term, ()))
+        return log1p((len(self.lengths) - spread + 0.5) / (spread + 0.5))
+
+    @property
+    def highest_idf(self) -> float:
+        return self.idf("")
+
+    def matches(self, query_terms: Iterable[str], *, by_idf: bool = False) -> np.ndarray:
+        """How many of the terms each text has."""
+        counts = np.zeros(len(self.lengths))
+        for term in dict.fromkeys(query_terms):
+            counts[self.rows_with(term)] += self.idf(term) if by_idf else 1
+        return counts
 
     def scores(self, query_terms: Iterable[str]) -> np.ndarray:
-        columns = self.columns(query_terms)
-        scores: np.ndarray = self.weights[:, columns] @ self.idf[columns]
+        scores = np.zeros(len(self.lengths))
+        for term in dict.fromkeys(query_terms):
+            if term in self.postings:
+                scores[self.rows_with(term)] += self.idf(term) * self._weights(self.postings[term])
         return scores
+
+    def matrix(self) -> sparse.csr_array:
+        """At [text, term], the score of that term alone."""
+        pairs = np.concatenate([_NOWHERE, *self.postings.values()])
+        columns = np.repeat(np.arange(len(self.postings)), list(map(len, self.postings.values())))
+        scores = self._weights(pairs) * np.array(list(map(self.idf, self.postings)))[columns]
+        shape = len(self.lengths), len(self.postings)
+        return sparse.csr_array((scores, (pairs[:, 0], columns)), shape, np.float32)
+
+    def _weights(self, pairs: np.ndarray) -> np.ndarray:
+        rows, counts = pairs.T
+        weights: np.ndarray = counts * (SATURATION + 1) / (counts + self._damping[rows])
+        return weights
+
+    @cached_property
+    def _damping(self) -> np.ndarray:
+        relative: np.ndarray = self.lengths * len(self.lengths) / max(self.lengths.sum(), 1)
+        return np.asarray(SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * relative))

@@ -1,13 +1,15 @@
 """The state of each preference over time: repeats strengthen, age weakens, a contradiction closes."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from personagraph.graph.ageing import Ageing
 from personagraph.graph.history import Entry
-from personagraph.graph.observations import Ageing, Observation
+from personagraph.graph.observations import Observation, Observations
+from personagraph.graph.outdated import Ending
+from personagraph.graph.resolution import Resolver
 from personagraph.records import Preference
 
 SOURCE_RANK = {"behaviour": 0, "stated": 1, "corrected": 2}
@@ -19,10 +21,10 @@ WEAKEST_BEHAVIOUR = 0.2
 
 
 class PreferenceState(NamedTuple):
-    """`current` has the strongest first. `ended` gives the id of the event that ended each."""
+    """`current` has the strongest first."""
 
     current: list[Preference]
-    ended: dict[Preference, str]
+    ended: list[Preference]
 
 
 @dataclass
@@ -48,33 +50,50 @@ class _Spell:
         return new.withdrawn or decisive or new.strength >= self.peak
 
 
-def preference_state(
-    history: Sequence[Entry],
-    observations: Iterable[Observation],
-    tastes: Mapping[str, Preference],
-    ageing: Ageing,
-) -> PreferenceState:
-    """`tastes` are inferred from many events at once. They never contradict what is more direct."""
-    by_key: dict[str, list[Observation]] = defaultdict(list)
-    for observation in sorted(observations, key=lambda observation: observation.row):
-        by_key[observation.key].append(observation)
-    current = [taste for key, taste in tastes.items() if key not in by_key]
-    ended: dict[Preference, str] = {}
-    for key, seen in by_key.items():
-        for spell in filter(_counts, _spells(seen)):
-            preference = _preference(spell, history, ageing)
-            if spell.ended_by:
-                ended[preference] = history[spell.ended_by.row].event.id
-            else:
-                current.append(_backed(preference, tastes.get(key)))
-    return PreferenceState(strongest_first(current), ended)
+@dataclass(frozen=True, eq=False)
+class Attitudes:
+    """By key, each thing's spells, and the endings of those that are over."""
+
+    observations: Observations = field(default_factory=Observations)
+    spells: Mapping[str, list[_Spell]] = field(default_factory=dict)
+    endings: Mapping[str, list[Ending]] = field(default_factory=dict)
+
+    def extended(self, history: Sequence[Entry], resolver: Resolver) -> "Attitudes":
+        """Only the things that a new event bears on are played through again."""
+        observations = self.observations.extended(history, resolver)
+        earlier = self if observations.continues else Attitudes()
+        spells = {key: list(filter(_counts, _spells(observations.of(key)))) for key in observations.touched}
+        endings = {key: list(_endings(own, history)) for key, own in spells.items()}
+        return Attitudes(observations, {**earlier.spells, **spells}, {**earlier.endings, **endings})
+
+    def state(
+        self, history: Sequence[Entry], tastes: Mapping[str, Preference], ageing: Ageing
+    ) -> PreferenceState:
+        """`tastes` are inferred from many events at once. They never contradict what is more direct."""
+        current = [taste for key, taste in tastes.items() if key not in self.spells]
+        ended = []
+        for key, spells in self.spells.items():
+            for spell in spells:
+                preference = _preference(spell, history, ageing)
+                if spell.ended_by:
+                    ended.append(preference)
+                else:
+                    current.append(_backed(preference, tastes.get(key)))
+        return PreferenceState(strongest_first(current), ended)
+
+
+def _endings(spells: Iterable[_Spell], history: Sequence[Entry]) -> Iterator[Ending]:
+    for spell in spells:
+        if spell.ended_by:
+            rows = tuple(dict.fromkeys(observation.row for observation in spell.seen))
+            yield Ending(_preference(spell, history, Ageing(None, math.inf)), rows, spell.ended_by.row)
 
 
 def strongest_first(preferences: Iterable[Preference]) -> list[Preference]:
     return sorted(preferences, key=lambda p: (-p.strength, not p.constraint, p.target, p.evidence))
 
 
-def _not_overruled(observations: list[Observation]) -> Iterator[Observation]:
+def _not_overruled(observations: Iterable[Observation]) -> Iterator[Observation]:
     """After a correction, only another correction counts; and, to be safe, a new allergy."""
     is_corrected = False
     for each in observations:
@@ -87,7 +106,7 @@ def _not_overruled(observations: list[Observation]) -> Iterator[Observation]:
             yield each
 
 
-def _spells(observations: list[Observation]) -> Iterator[_Spell]:
+def _spells(observations: Iterable[Observation]) -> Iterator[_Spell]:
     spell = _Spell()
     for new in _not_overruled(observations):
         if spell.seen and spell.gives_way_to(new):

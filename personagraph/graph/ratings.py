@@ -1,9 +1,14 @@
 """What a rating means: where it stands on its scale, and against the user's own habit."""
 
-from collections.abc import Sequence
-from statistics import fmean
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import fsum
+from typing import NamedTuple, TypeAlias
 
 from personagraph.records import Event
+
+Scale: TypeAlias = tuple[float, float]
+RatingTally: TypeAlias = Counter[tuple[float, Scale | None]]
 
 # On a scale from 0 to 1, people treat a little above the middle as "so-so".
 NEUTRAL = 0.55
@@ -14,23 +19,36 @@ HABIT_RATINGS = 8
 USUAL_TOPS = (5, 10, 100)
 
 
-def rating_scores(ratings: Sequence[Event]) -> list[float]:
-    """For each of one user's ratings, a score from -1 (hated) to 1 (loved)."""
-    if not ratings:
-        return []
-    shares = [share_of(e.value or 0, scale) for e, scale in zip(ratings, rating_scales(ratings), strict=True)]
-    pull = HABIT_SHARE * len(shares) / (len(shares) + HABIT_RATINGS)
-    neutral = NEUTRAL + pull * (fmean(shares) - NEUTRAL)
-    return [max(-1.0, min(1.0, 2 * (share - neutral))) for share in shares]
+class Habit(NamedTuple):
+    """How one user rates: the scale of the ratings that name none, and the share of it that is neutral."""
+
+    scale: Scale
+    neutral: float
+
+    def score(self, rating: Event) -> float:
+        """From -1 (hated) to 1 (loved)."""
+        share = share_of(rating.value or 0, rating.scale or self.scale)
+        return max(-1.0, min(1.0, 2 * (share - self.neutral)))
 
 
-def rating_scales(ratings: Sequence[Event]) -> list[tuple[float, float]]:
+def tally_ratings(events: Iterable[Event]) -> RatingTally:
+    return Counter((e.value or 0, e.scale) for e in events if e.kind == "rating" and e.role == "user")
+
+
+def habit_of(ratings: RatingTally) -> Habit:
+    """The neutral point is rounded, so that one more rating seldom changes what the others mean."""
+    inferred, count = infer_scale([value for value, scale in ratings if not scale]), ratings.total()
+    lean = fsum(n * (share_of(value, scale or inferred) - NEUTRAL) for (value, scale), n in ratings.items())
+    return Habit(inferred, round(NEUTRAL + HABIT_SHARE * lean / (count + HABIT_RATINGS), 3))
+
+
+def rating_scales(ratings: Sequence[Event]) -> list[Scale]:
     """One user's ratings that name no scale are taken to share one."""
     inferred = infer_scale([event.value or 0 for event in ratings if not event.scale])
     return [event.scale or inferred for event in ratings]
 
 
-def infer_scale(values: Sequence[float]) -> tuple[float, float]:
+def infer_scale(values: Sequence[float]) -> Scale:
     """The smallest usual scale that holds the values. Ratings that are all 1 are taken as one star."""
     low, high = min(values, default=1), max(values, default=1)
     if low < 0:
@@ -41,5 +59,5 @@ def infer_scale(values: Sequence[float]) -> tuple[float, float]:
     return min(low, 1), top
 
 
-def share_of(value: float, scale: tuple[float, float]) -> float:
+def share_of(value: float, scale: Scale) -> float:
     return (value - scale[0]) / (scale[1] - scale[0])

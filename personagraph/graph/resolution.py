@@ -1,106 +1,114 @@
 """Deciding, cautiously, which names in one history are the same thing."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
+from personagraph.graph.history import Entry
+from personagraph.graph.spellings import may_stand_for, plain_key, short_forms
 from personagraph.records import Mention
-from personagraph.text.phrases import folded, uninflected
+from personagraph.text.phrases import folded
+
+T = TypeVar("T")
 
 # A plural is another name altogether: Adam and Adams, Alien and Aliens.
 UNINFLECTED_TYPES = ("person", "place", "item")
-SHORTEST_ACRONYM = 3
-
-_COMPANY_SUFFIX = re.compile(r" (inc|corp|corporation|ltd|llc|plc|gmbh|co)$")
-_SYNONYMS = {
-    "movy": "film",
-    "flick": "film",
-    "cuisin": "food",
-    "cuisine": "food",
-    "dish": "food",
-    "meal": "food",
-}
-_MEDIA = ("film", "food", "music")
-_GENRES = (
-    "action",
-    "comedy",
-    "fantasy",
-    "horror",
-    "romance",
-    "sci fi",
-    "thriller",
-    "classical",
-    "jazz",
-    "pop",
-)
-_SMALL_WORDS = ("of", "the", "and", "for")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Resolver:
-    """Gives one key to the names of one thing. `merged` holds what spelling alone does not settle."""
+    """Gives one key to the names of one thing. `merged` holds what spelling alone does not settle.
 
-    merged: Mapping[str, str]
+    `alike` lists the spellings that have each plain key, and `longer` those that have each short form.
+    """
+
+    size: int = 0
+    mentions: Mapping[str, frozenset[Mention]] = field(default_factory=dict)
+    alike: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    longer: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    merged: Mapping[str, str] = field(default_factory=dict)
 
     def key(self, name: str) -> str:
-        spelling = folded(name)
-        return self.merged.get(spelling) or _plain_key(spelling)
+        return self.key_of_spelling(folded(name))
+
+    def key_of_spelling(self, spelling: str) -> str:
+        return self.merged.get(spelling) or plain_key(spelling)
+
+    def extended(self, history: Sequence[Entry]) -> "Resolver":
+        """Only the spellings that a new mention bears on are decided again."""
+        spelt = ((folded(mention.name), mention) for mention in set(_mentions(history[self.size :])))
+        new = [(spelling, m) for spelling, m in spelt if m not in self.mentions.get(spelling, ())]
+        plain = {spelling: plain_key(spelling) for spelling, _ in new}
+        grown = replace(
+            self,
+            size=len(history),
+            mentions=_with(self.mentions, new),
+            alike=_with(self.alike, ((key, spelling) for spelling, key in plain.items())),
+        )
+        near = {spelling for key in plain.values() for spelling in grown.alike[key]}
+        shorts = [(short, s) for s in near for short, _ in short_forms(s, grown._types(s) - {"item"})]
+        grown = replace(grown, longer=_with(self.longer, shorts))
+        decided = {s: grown._decide(s) for s in near.union(dict(shorts)) if s in grown.mentions}
+        return replace(grown, merged={s: key for s, key in {**self.merged, **decided}.items() if key})
+
+    def _decide(self, spelling: str) -> str | None:
+        """A short form takes the key of the only name that it can stand for."""
+        keys = {
+            self._kept_apart(longer) or plain_key(longer)
+            for longer in self.longer.get(spelling, ())
+            for short, kind in short_forms(longer, self._types(longer))
+            if short == spelling and may_stand_for(self.mentions[spelling], kind)
+        }
+        return keys.pop() if len(keys) == 1 else self._kept_apart(spelling)
+
+    def _kept_apart(self, spelling: str) -> str | None:
+        has_namesake = (
+            self._is_name(spelling) and sum(map(self._is_name, self.alike[plain_key(spelling)])) > 1
+        )
+        return f"={spelling}" if has_namesake else None
+
+    def _is_name(self, spelling: str) -> bool:
+        types = self._types(spelling)
+        return not types.isdisjoint(UNINFLECTED_TYPES) and "concept" not in types
+
+    def _types(self, spelling: str) -> set[str]:
+        return {mention.type for mention in self.mentions[spelling]}
 
 
-def resolve(mentions: Iterable[Mention]) -> Resolver:
-    by_spelling: dict[str, list[Mention]] = defaultdict(list)
-    for mention in set(mentions):
-        by_spelling[folded(mention.name)].append(mention)
-    types = {spelling: {mention.type for mention in found} for spelling, found in by_spelling.items()}
-    merged = dict(_kept_apart(types))
-    longer: dict[str, set[str]] = defaultdict(set)
-    for spelling in types:
-        for short, wanted in _short_forms(spelling, types[spelling]):
-            if short in types and _may_stand_for(by_spelling[short], wanted):
-                longer[short].add(merged.get(spelling) or _plain_key(spelling))
-    return Resolver(merged | {short: keys.pop() for short, keys in longer.items() if len(keys) == 1})
+@dataclass(frozen=True, eq=False)
+class Keys:
+    """A resolver that remembers its answers, so that what is built on them can tell when one changes."""
+
+    resolver: Resolver = field(default_factory=Resolver)
+    _given: dict[str, str] = field(default_factory=dict)
+    _spellings: set[str] = field(default_factory=set)
+
+    def __call__(self, name: str) -> str:
+        if name not in self._given:
+            self._spellings.add(spelling := folded(name))
+            self._given[name] = self.resolver.key_of_spelling(spelling)
+        return self._given[name]
+
+    def under(self, resolver: Resolver) -> "Keys | None":
+        """A copy that goes on with a later resolver, unless that disagrees."""
+        changes = self.resolver.merged.items() ^ resolver.merged.items()
+        agrees = self._spellings.isdisjoint(spelling for spelling, _ in changes)
+        return Keys(resolver, self._given.copy(), self._spellings.copy()) if agrees else None
 
 
-def _plain_key(spelling: str) -> str:
-    start, _, last = uninflected(_COMPANY_SUFFIX.sub("", spelling)).rpartition(" ")
-    return f"{start} {_SYNONYMS.get(last, last)}" if start else last
+def _mentions(entries: Iterable[Entry]) -> Iterator[Mention]:
+    for entry in entries:
+        yield from entry.mentions
+        yield from (Mention(signal.target, "target") for signal in entry.extraction.signals)
 
 
-def _kept_apart(types: Mapping[str, set[str]]) -> Iterator[tuple[str, str]]:
-    names = [
-        spelling
-        for spelling, seen in types.items()
-        if not seen.isdisjoint(UNINFLECTED_TYPES) and "concept" not in seen
-    ]
-    by_key: dict[str, list[str]] = defaultdict(list)
-    for name in names:
-        by_key[_plain_key(name)].append(name)
-    return ((name, f"={name}") for alike in by_key.values() if len(alike) > 1 for name in alike)
-
-
-def _short_forms(spelling: str, types: set[str]) -> Iterator[tuple[str, str]]:
-    """What might be short for this name, and what kind of short form that is."""
-    words = spelling.split()
-    if len(words) < 2:
-        return
-    if "person" in types and len(words) <= 3:
-        yield words[0], "first name"
-    initials = "".join(word[0] for word in words if word not in _SMALL_WORDS)
-    if len(initials) >= SHORTEST_ACRONYM:
-        yield initials, "acronym"
-    if (key := _plain_key(spelling).rpartition(" "))[2] in _MEDIA and "item" not in types:
-        yield key[0], key[2]
-
-
-def _may_stand_for(mentions: list[Mention], kind: str) -> bool:
-    match kind:
-        case "acronym":
-            return all(mention.name.removeprefix("the ").isupper() for mention in mentions)
-        case "first name":
-            return all(mention.type in ("person", "name") for mention in mentions)
-        case "food":  # "Thai" is Thai food, but a dog is not dog food
-            return any(
-                mention.type in ("category", "target") and mention.name.istitle() for mention in mentions
-            )
-    return any(mention.type == "category" or folded(mention.name) in _GENRES for mention in mentions)
+def _with(index: Mapping[str, frozenset[T]], pairs: Iterable[tuple[str, T]]) -> Mapping[str, frozenset[T]]:
+    new: dict[str, list[T]] = defaultdict(list)
+    for key, value in pairs:
+        new[key].append(value)
+    return (
+        {**index, **{key: index.get(key, frozenset()).union(own) for key, own in new.items()}}
+        if new
+        else index
+    )

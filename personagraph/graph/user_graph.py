@@ -1,39 +1,46 @@
 """One user's graph. It never changes, and each part is worked out when it is first needed."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
+from itertools import chain
+from typing import Any, TypeVar
 
 import numpy as np
-from scipy import sparse
 
 from personagraph.graph import behaviour, clustering
+from personagraph.graph.ageing import Ageing
 from personagraph.graph.communities import Level
-from personagraph.graph.entities import EntityIndex, index_entities
-from personagraph.graph.facts import FactState, fact_state
+from personagraph.graph.entities import EntityIndex
+from personagraph.graph.facts import FactIndex, FactState
 from personagraph.graph.grounds import Grounds, fact_grounds, preference_grounds
 from personagraph.graph.history import Entry
 from personagraph.graph.keywords import KeywordIndex
-from personagraph.graph.links import membership, session_links, turn_links, walk_matrix
-from personagraph.graph.names import NameIndex, NameVectors, index_names, name_matrix, topical_vectors
-from personagraph.graph.observations import Ageing, corrected, stated
-from personagraph.graph.preferences import PreferenceState, preference_state
-from personagraph.graph.resolution import Resolver, resolve
-from personagraph.graph.traits import Traits, find_traits
+from personagraph.graph.names import NameIndex, NameVectors, name_matrix
+from personagraph.graph.outdated import Outdated
+from personagraph.graph.placement import Placement, place
+from personagraph.graph.preferences import Attitudes, PreferenceState
+from personagraph.graph.resolution import Resolver
+from personagraph.graph.threads import Threads
+from personagraph.graph.traits import Traits
 from personagraph.graph.vectors import VectorIndex
 from personagraph.graph.verdicts import Verdicts, find_verdicts
-from personagraph.records import Fact, Mention, Preference
-from personagraph.records.stored import Vectors, Version
+from personagraph.graph.walk import Walk
+from personagraph.records import Entity, Fact, Preference
+from personagraph.records.stored import Partition, Vectors, Version
 
-Paths = Mapping[str, tuple[int, ...]]
+T = TypeVar("T")
+
+# The parts that a later graph carries on from. Each reads only the events that it has not seen.
+GROWING = ("threads", "vectors", "keywords", "traits", "resolver", "entities", "names", "attitudes", "claims")
 
 
 @dataclass(frozen=True, eq=False)
 class UserGraph:
     """An event's row, in every array, is its place in `history`.
 
-    `saved_paths` are communities found earlier, which later events join. With none, they are found afresh.
+    `saved` are communities found earlier, which later events join. With none, they are found afresh.
     """
 
     version: Version
@@ -42,66 +49,79 @@ class UserGraph:
     name_vectors: NameVectors
     half_life_days: float
     as_of: datetime | None = None
-    saved_paths: Paths | None = None
+    saved: Partition | None = None
+    _earlier: dict[str, Any] = field(default_factory=dict, init=False)
+
+    def continued(self, later: Sequence[Entry] = (), **changes: Any) -> "UserGraph":
+        """The graph with `later` events after these. It equals one that is built from them all."""
+        graph = replace(self, history=[*self.history, *later], **changes)
+        parts = self._earlier | vars(self)
+        has_these = graph.saved and graph.saved is (self.saved or parts.get("partition"))
+        kept = (*GROWING, "placement", "theme_words") if has_these else GROWING
+        graph._earlier.update({name: parts[name] for name in kept if name in parts})
+        return graph
+
+    def _so_far(self, name: str, make: Callable[[], T]) -> T:
+        part: T = self._earlier.pop(name, None) or make()
+        return part
 
     @cached_property
-    def row_of(self) -> dict[str, int]:
-        return {entry.event.id: row for row, entry in enumerate(self.history)}
+    def threads(self) -> Threads:
+        return self._so_far("threads", Threads).extended(self.history)
+
+    @property
+    def row_of(self) -> Mapping[str, int]:
+        return self.threads.row_of
 
     @cached_property
     def vectors(self) -> VectorIndex:
-        return VectorIndex(self.history)
+        return self._so_far("vectors", VectorIndex).extended(self.history)
 
     @cached_property
     def keywords(self) -> KeywordIndex:
-        return KeywordIndex(entry.searchable for entry in self.history)
-
-    @cached_property
-    def resolver(self) -> Resolver:
-        targets = (Mention(s.target, "target") for entry in self.history for s in entry.extraction.signals)
-        return resolve([*targets, *(mention for entry in self.history for mention in entry.mentions)])
-
-    @cached_property
-    def entities(self) -> EntityIndex:
-        return index_entities(self.history, self.resolver)
-
-    @cached_property
-    def turns(self) -> sparse.csr_array:
-        return turn_links(self.history)
-
-    @cached_property
-    def sessions(self) -> sparse.csr_array:
-        return session_links(self.history)
+        index = self._so_far("keywords", KeywordIndex)
+        return index.extended(entry.searchable for entry in self.history[len(index.lengths) :])
 
     @cached_property
     def traits(self) -> Traits:
-        return find_traits(self.history)
+        return self._so_far("traits", Traits).extended(self.history)
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return self._so_far("resolver", Resolver).extended(self.history)
+
+    @cached_property
+    def entities(self) -> EntityIndex:
+        return self._so_far("entities", EntityIndex).extended(self.history, self.resolver)
+
+    @cached_property
+    def names(self) -> NameIndex:
+        return self._so_far("names", NameIndex).extended(self.entities, self.speakers, self.name_vectors)
+
+    @cached_property
+    def attitudes(self) -> Attitudes:
+        return self._so_far("attitudes", Attitudes).extended(self.history, self.resolver)
+
+    @cached_property
+    def claims(self) -> FactIndex:
+        return self._so_far("claims", FactIndex).extended(self.history, self.resolver)
+
+    @cached_property
+    def entity_records(self) -> list[Entity]:
+        return self.entities.records(self.history)
 
     @cached_property
     def verdicts(self) -> Verdicts:
-        return find_verdicts(self.history, self.row_of)
+        return find_verdicts(self.history, np.flatnonzero(self.traits.is_feedback).tolist(), self.row_of)
 
-    @cached_property
-    def speakers(self) -> dict[str, str]:
+    @property
+    def speakers(self) -> Mapping[str, str]:
         """Each named speaker's role."""
-        return {entry.event.speaker: entry.event.role for entry in self.history if entry.event.speaker}
+        return self.traits.roles
 
     def subject_of(self, speakers: Sequence[str]) -> str | None:
         """The first of these speakers, unless that is the user."""
         return next((name for name in speakers[:1] if self.speakers[name] != "user"), None)
-
-    @cached_property
-    def names(self) -> NameIndex:
-        return index_names(self.entities, self.speakers, self.name_vectors)
-
-    @cached_property
-    def target_vectors(self) -> Vectors:
-        """One a preference. An item's is that of its event."""
-        phrases = [number for number, preference in enumerate(self.preferences) if not preference.item]
-        vectors = self.grounds.vectors.copy()
-        if phrases and vectors.size:
-            vectors[phrases] = name_matrix([self.preferences[n].target for n in phrases], self.name_vectors)
-        return vectors
 
     @cached_property
     def action_scores(self) -> dict[int, float]:
@@ -113,39 +133,24 @@ class UserGraph:
         ageing = Ageing(self.as_of or latest, self.half_life_days)
         scores = self.action_scores
         tastes = behaviour.topic_tastes(self.history, scores, self.entities, self.topic_shares, ageing)
-        observations = [
-            *stated(self.history, self.resolver),
-            *corrected(self.history, self.resolver),
-            *behaviour.item_observations(self.history, scores, self.resolver),
-        ]
-        return preference_state(self.history, observations, tastes, ageing)
+        return self.attitudes.state(self.history, tastes, ageing)
 
     @property
     def preferences(self) -> list[Preference]:
         return self.preference_state.current
 
-    @cached_property
+    @property
     def fact_state(self) -> FactState:
-        return fact_state(self.history, self.resolver)
+        return self.claims.state
 
     @property
     def facts(self) -> list[Fact]:
         return self.fact_state.current
 
     @cached_property
-    def outdated(self) -> dict[int, Preference | Fact]:
-        """By row, something that the event showed and that has since ended."""
-        ended: list[Preference | Fact] = [*self.preference_state.ended, *self.fact_state.ended]
-        return {self.row_of[id]: each for each in ended for id in each.evidence}
-
-    @cached_property
-    def revisions(self) -> list[tuple[int, int]]:
-        """The row of each outdated event with that of the event that outdated it, the earliest first."""
-        ended: list[tuple[Preference | Fact, str]] = [
-            *self.preference_state.ended.items(),
-            *self.fact_state.ended.items(),
-        ]
-        return sorted((self.row_of[id], self.row_of[by]) for each, by in ended for id in each.evidence)
+    def outdated(self) -> Outdated:
+        of_facts = (story.endings for story in self.claims.stories.values())
+        return Outdated(chain(*self.attitudes.endings.values(), *of_facts), len(self.history))
 
     @cached_property
     def grounds(self) -> Grounds:
@@ -156,24 +161,45 @@ class UserGraph:
         return fact_grounds(self.facts, self.history, self.row_of, self.vectors)
 
     @cached_property
-    def walk(self) -> sparse.csr_array:
-        return walk_matrix(
-            self.entities,
-            self.turns,
-            sparse.vstack([self.sessions, membership(self.levels[-1].labels)], "csr"),
-        )
+    def target_vectors(self) -> Vectors:
+        """One a preference. An item's is that of its event."""
+        phrases = [number for number, preference in enumerate(self.preferences) if not preference.item]
+        vectors = self.grounds.vectors.copy()
+        if phrases and vectors.size:
+            vectors[phrases] = name_matrix([self.preferences[n].target for n in phrases], self.name_vectors)
+        return vectors
 
     @cached_property
-    def paths(self) -> np.ndarray:
-        if self.saved_paths:
-            unplaced = (-1,) * clustering.LEVELS
-            paths = np.array([self.saved_paths.get(entry.event.id, unplaced) for entry in self.history])
-            return clustering.join_nearest(paths, self.vectors.events)
-        entities = self.entities.links.multiply(self.entities.rarity).tocsr()
-        terms = self.keywords.weights.multiply(self.keywords.idf).tocsr()
-        topics = topical_vectors(self.vectors.events, self.names, self.entities.rarity)
-        return clustering.cluster(topics, entities, terms, self.turns)
+    def walk(self) -> Walk:
+        return Walk(self.entities, self.threads, self.levels[-1].labels)
+
+    @cached_property
+    def placement(self) -> Placement:
+        placement = self._so_far("placement", lambda: place(self._paths(), self.vectors.events()))
+        return placement.extended(self.vectors)
+
+    def _paths(self) -> np.ndarray:
+        if not self.saved:
+            return clustering.cluster(self)
+        unplaced = (-1,) * clustering.LEVELS
+        return np.array([self.saved.paths.get(id, unplaced) for id in self.row_of])
 
     @cached_property
     def levels(self) -> list[Level]:
-        return [Level(self, depth) for depth in range(clustering.LEVELS)]
+        """None for an empty history."""
+        return [Level(self, depth) for depth in range(clustering.LEVELS if self.history else 0)]
+
+    @cached_property
+    def partition(self) -> Partition:
+        """The communities as they were found, before any event joined them."""
+        if self.saved:
+            return self.saved
+        paths = dict(zip(self.row_of, map(tuple, self.placement.paths.tolist()), strict=True))
+        top = self.levels[0].communities
+        return Partition(self.version, paths, tuple(c.title for c in top), tuple(c.summary for c in top))
+
+    @cached_property
+    def theme_words(self) -> KeywordIndex:
+        """One text for each top community."""
+        texts = map(" ".join, zip(self.partition.titles, self.partition.summaries, strict=True))
+        return self._so_far("theme_words", lambda: KeywordIndex().extended(texts))

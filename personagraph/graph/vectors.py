@@ -1,42 +1,53 @@
 """One user's passage vectors."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from personagraph.graph.history import Entry
+from personagraph.graph.pile import Pile
 from personagraph.models.embedder import unit
 from personagraph.records.events import wording
 from personagraph.records.stored import Vectors
 
 
+@dataclass(frozen=True, eq=False)
 class VectorIndex:
-    """`owners` gives the event of each row of `passages`."""
+    """`counts` says how many of the `passages` each event has."""
 
-    def __init__(self, history: Sequence[Entry]) -> None:
-        blocks = [(row, block) for row, entry in enumerate(history) for block in _blocks(entry) if len(block)]
-        self._events = len(history)
-        self.owners = np.repeat([row for row, _ in blocks], [len(block) for _, block in blocks]).astype(int)
-        self.passages: Vectors = np.concatenate(
-            [b for _, b in blocks] or [np.empty((0, 0))], dtype=np.float32
-        )
+    passages: Pile = field(default_factory=Pile)
+    counts: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+
+    def extended(self, history: Sequence[Entry]) -> "VectorIndex":
+        blocks = list(map(_blocks, history[len(self.counts) :]))
+        counts = np.array([sum(map(len, own)) for own in blocks], int)
+        filled = [block for own in blocks for block in own if len(block)]
+        return VectorIndex(self.passages.extended(filled), np.append(self.counts, counts))
 
     def similarity(self, query: Vectors) -> np.ndarray:
         """The cosine of each event's best passage, and at least 0."""
-        best = np.zeros(self._events, np.float32)
-        np.maximum.at(best, self.owners, cosines(self.passages, query))
+        best = np.zeros(len(self.counts), np.float32)
+        np.maximum.at(best, self._owners, cosines(self.passages.rows, query))
         return best
 
+    def events(self, rows: Sequence[int] | np.ndarray | None = None) -> Vectors:
+        """One unit vector for each of these events, or for all."""
+        owns = self._owns if rows is None else self._owns[np.asarray(rows, int)]
+        return unit(owns @ self.passages.rows)
+
     @cached_property
-    def events(self) -> Vectors:
-        """One unit vector an event."""
-        count = len(self.owners)
-        owns = sparse.csr_array(
-            (np.ones(count, np.float32), (self.owners, np.arange(count))), (self._events, count)
+    def _owners(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.counts)), self.counts)
+
+    @cached_property
+    def _owns(self) -> sparse.csr_array:
+        size, starts = len(self._owners), np.append(0, self.counts.cumsum())
+        return sparse.csr_array(
+            (np.ones(size, np.float32), np.arange(size), starts), (len(self.counts), size)
         )
-        return unit(owns @ self.passages)
 
 
 def cosines(vectors: Vectors, query: Vectors) -> np.ndarray:

@@ -14,8 +14,8 @@ class Verdicts(NamedTuple):
     events: dict[int, tuple[int, int]]
 
 
-def find_verdicts(history: Sequence[Entry], row_of: Mapping[str, int]) -> Verdicts:
-    found = Verdicts([row for row, entry in enumerate(history) if entry.event.kind == "feedback"], {}, {})
+def find_verdicts(history: Sequence[Entry], rows: list[int], row_of: Mapping[str, int]) -> Verdicts:
+    found = Verdicts(rows, {}, {})
     for row in found.rows:
         event = history[row].event
         if event.role != "user" or not event.value:

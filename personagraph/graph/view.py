@@ -7,7 +7,7 @@ from personagraph.records.view import GraphView
 
 
 def view_of(graph: UserGraph, user: str, *, with_communities: bool) -> GraphView:
-    names = dict(zip(graph.entities.keys, (entity.name for entity in graph.entities.entities), strict=True))
+    names = dict(zip(graph.entities.column_of, graph.entities.names, strict=True))
     sessions: dict[str, list[str]] = defaultdict(list)
     documents: dict[str, set[str]] = defaultdict(set)
     for entry in graph.history:
@@ -15,7 +15,7 @@ def view_of(graph: UserGraph, user: str, *, with_communities: bool) -> GraphView
             sessions[entry.event.session].append(entry.event.id)
         if entry.document and entry.item_name:
             documents[names[graph.resolver.key(entry.item_name)]].add(entry.document.document.id)
-    ended_preferences, ended_facts = list(graph.preference_state.ended), list(graph.fact_state.ended)
+    ended_preferences, ended_facts = graph.preference_state.ended, graph.fact_state.ended
     phrases = {
         *(preference.target for preference in (*graph.preferences, *ended_preferences)),
         *(phrase for fact in (*graph.facts, *ended_facts) for phrase in (fact.subject, fact.value)),
@@ -23,7 +23,7 @@ def view_of(graph: UserGraph, user: str, *, with_communities: bool) -> GraphView
     return GraphView(
         user=user,
         version=graph.version,
-        entities=graph.entities.entities,
+        entities=graph.entity_records,
         preferences=graph.preferences,
         ended_preferences=ended_preferences,
         facts=graph.facts,

@@ -46,11 +46,11 @@ def _paths(found: Retrieval, row: int) -> Iterator[str]:
     for word, name, fact in plan.bridges if _is_set(found, "bridge", row) else ():
         if set(terms(name)) <= set(terms(graph.history[row].searchable)):
             yield f"path: {word} → {name} ({describe_fact(fact)}, from {fact.evidence[0]}) → this event"
-    columns = graph.names.links[[row]].indices
+    columns = graph.entities.of_event(row)
     if "related entities" in found.signals and len(columns) and plan.terms:
         matches = found.word_matches[:, columns]
         term, column = np.unravel_index(matches.argmax(), matches.shape)
-        name = graph.entities.entities[graph.names.columns[columns[column]]].name
+        name = graph.entities.names[columns[column]]
         if matches[term, column] >= CLEAR_MATCH and plan.terms[term] not in terms(name):
             yield f"path: {plan.words[term]} ≈ {name} → this event"
     if _is_set(found, "pagerank", row, NOTABLE):
@@ -59,11 +59,12 @@ def _paths(found: Retrieval, row: int) -> Iterator[str]:
 
 def _link_to_match(found: Retrieval, row: int) -> Iterator[str]:
     graph = found.graph
+    own, rarity = set(graph.entities.of_event(row).tolist()), graph.entities.rarity
     for other in (other for other in found.leaders if other != row):
         id = graph.history[other].event.id
-        shared = np.intersect1d(graph.entities.of_event(row), graph.entities.of_event(other))
-        if id == graph.history[row].stored.previous or len(shared):
-            via = graph.entities.entities[shared[-1]].name if len(shared) else "next turn"
+        shared = own.intersection(graph.entities.of_event(other).tolist())
+        if id == graph.history[row].stored.previous or shared:
+            via = graph.entities.names[max(sorted(shared), key=rarity.item)] if shared else "next turn"
             yield f"path: {id} → {via} → this event"
             return
 
@@ -75,5 +76,4 @@ def _circumstances(found: Retrieval, row: int) -> Iterator[str]:
     if _is_set(found, "in the period", row):
         yield "in the period asked about"
     if found.plan.mode != "local" or _is_set(found, "community", row, NOTABLE):
-        level = graph.levels[0]
-        yield f"theme: {shortened(level.communities[level.labels[row]].title, 60)}"
+        yield f"theme: {shortened(graph.partition.titles[graph.levels[0].labels[row]], 60)}"

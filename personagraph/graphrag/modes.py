@@ -16,8 +16,8 @@ def theme_order(plan: QueryPlan, themes: np.ndarray) -> np.ndarray:
 def global_scores(graph: UserGraph, order: np.ndarray) -> np.ndarray:
     """The most typical event of each community in turn, then the second most typical, and so on."""
     level = graph.levels[0]
-    typical = (graph.vectors.events * level.centres[level.labels]).sum(axis=1) + graph.traits.by_user
-    typical[list(graph.outdated)] = -1
+    typical = level.typicality + graph.traits.by_user
+    typical[graph.outdated.mask] = -1
     places = np.zeros(len(typical))
     for turn, label in enumerate(order):
         rows = level.members[label]

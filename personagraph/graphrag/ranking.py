@@ -8,6 +8,7 @@ import numpy as np
 
 from personagraph.graph import UserGraph
 from personagraph.graphrag import graph_signals, signals
+from personagraph.graphrag.meeting import Meeting
 from personagraph.graphrag.signals import Signals, standardized
 from personagraph.queries import QueryPlan, intent
 from personagraph.records.settings import Part
@@ -23,9 +24,8 @@ SEED_KEYWORDS = 1.0
 FEEDBACK = {1: 0.3, -1: -1.1}
 
 
-def gather_signals(
-    graph: UserGraph, plan: QueryPlan, similarity: np.ndarray, themes: np.ndarray, without: Collection[Part]
-) -> Signals:
+def gather_signals(met: Meeting, without: Collection[Part]) -> Signals:
+    graph, plan, similarity = met.graph, met.plan, met.similarity
     found: Signals = {} if "meaning" in without else {"meaning": standardized(similarity)}
     found |= {} if "keywords" in without else signals.keyword_signals(graph, plan)
     if plan.mode == "flat":
@@ -38,9 +38,9 @@ def gather_signals(
         "speaker": lambda: signals.speaker_signals(graph, plan),
         "time": lambda: signals.time_signals(graph, plan),
         "style": lambda: signals.style_signals(graph),
-        "entities": lambda: graph_signals.entity_signals(graph, plan),
-        "pagerank": lambda: graph_signals.pagerank_signals(graph, plan, seeds),
-        "communities": lambda: {"community": standardized(themes[graph.levels[0].labels])},
+        "entities": lambda: graph_signals.entity_signals(graph, plan, met.word_matches),
+        "pagerank": lambda: graph_signals.pagerank_signals(graph, plan, seeds, similarity),
+        "communities": lambda: {"community": standardized(met.themes[graph.levels[0].labels])},
     }
     for part, gather in parts.items():
         found |= {} if part in without else gather()
@@ -50,8 +50,12 @@ def gather_signals(
 def with_revisions_first(graph: UserGraph, plan: QueryPlan, scores: np.ndarray) -> np.ndarray:
     """Unless the question is about the past, what replaced a statement comes just before it."""
     if plan.mode != "flat" and not plan.period and not intent.is_past(plan.text):
-        for old, new in graph.revisions:
-            scores[new] = max(scores[new], scores[old] + 1e-3)
+        rows, pairs = np.unique(graph.outdated.revisions, return_inverse=True)
+        lifted = scores[rows].tolist()
+        for old, new in zip(*pairs.reshape(-1, 2).T.tolist(), strict=True):
+            if lifted[new] < lifted[old] + 1e-3:
+                lifted[new] = lifted[old] + 1e-3
+        scores[rows] = lifted
     return scores
 
 
@@ -70,5 +74,6 @@ def weights_for(plan: QueryPlan) -> Mapping[str, float]:
 def weighted(found: Signals, weights: Mapping[str, float], size: int) -> np.ndarray:
     total = np.zeros(size)
     for name, values in found.items():
-        total += weights.get(name, 0) * values
+        if name in weights:
+            total += weights[name] * values
     return total

@@ -25,7 +25,7 @@ RECALLED = 0.55
 
 
 def is_relevant(found: Retrieval, row: int) -> bool:
-    shared = found.graph.keywords.matches(found.plan.terms)[[row]].nnz
+    shared = sum(row in found.graph.keywords.rows_with(term) for term in found.plan.terms)
     pointed_at = any(
         name in found.signals and found.signals[name][row] == 1 for name in ("bridge", "in the period")
     )

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from personagraph.graph import UserGraph
-from personagraph.graphrag import graph_signals, modes
+from personagraph.graphrag import modes
 from personagraph.graphrag.explanation import explain
+from personagraph.graphrag.meeting import Meeting, meet
 from personagraph.graphrag.ranking import (
     gather_signals,
     weighted,
@@ -29,19 +30,11 @@ RERANKED_CHARACTERS = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Retrieval:
-    """How a question meets a graph. `themes` has a value a community; the other arrays, one an event."""
+class Retrieval(Meeting):
+    """The events, ranked. Each signal has a value an event, as `scores` has."""
 
-    graph: UserGraph
-    plan: QueryPlan
-    similarity: np.ndarray
-    themes: np.ndarray
     signals: Signals
     scores: np.ndarray
-
-    @cached_property
-    def word_matches(self) -> np.ndarray:
-        return graph_signals.word_matches(self.graph, self.plan)
 
     @cached_property
     def leaders(self) -> list[int]:
@@ -66,18 +59,17 @@ class Retrieval:
 
 
 def retrieve(graph: UserGraph, plan: QueryPlan, without: Collection[Part] = ()) -> Retrieval:
-    similarity = graph.vectors.similarity(plan.vector)
+    met = meet(graph, plan)
     if not graph.history:
-        return Retrieval(graph, plan, similarity, np.zeros(0), {}, np.zeros(0))
-    themes = np.zeros(0) if plan.mode == "flat" else graph_signals.theme_scores(graph, plan)
-    signals = gather_signals(graph, plan, similarity, themes, without)
-    scores = with_revisions_first(graph, plan, weighted(signals, weights_for(plan), len(similarity)))
-    scores = with_feedback(graph, similarity, scores)
+        return Retrieval(**vars(met), signals={}, scores=np.zeros(0))
+    signals = gather_signals(met, without)
+    scores = with_revisions_first(graph, plan, weighted(signals, weights_for(plan), len(graph.history)))
+    scores = with_feedback(graph, met.similarity, scores)
     if plan.mode == "global":
-        scores = modes.global_scores(graph, modes.theme_order(plan, themes))
+        scores = modes.global_scores(graph, modes.theme_order(plan, met.themes))
     elif plan.mode == "drift":
-        scores = modes.drift_scores(graph, modes.theme_order(plan, themes), scores)
-    return Retrieval(graph, plan, similarity, themes, signals, scores)
+        scores = modes.drift_scores(graph, modes.theme_order(plan, met.themes), scores)
+    return Retrieval(**vars(met), signals=signals, scores=scores)
 
 
 def rerank(found: Retrieval, reranker: Reranker) -> Retrieval:

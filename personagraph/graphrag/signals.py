@@ -29,33 +29,28 @@ def best_places(scores: np.ndarray, count: int) -> np.ndarray:
 
 
 def linked_maxima(links: sparse.csc_array, values: np.ndarray) -> np.ndarray:
-    """`row_maxima` for values that are mostly 0 and never negative. It reads only the others' columns."""
+    """For each row, the largest of the values that it links to. They are mostly 0, and never negative."""
     columns = np.flatnonzero(values)
-    chosen = links[:, columns]
+    starts = links.indptr[columns]
+    counts = links.indptr[columns + 1] - starts
+    cells = np.repeat(starts - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
     best = np.zeros(links.shape[0], values.dtype)
-    np.maximum.at(best, chosen.indices, np.repeat(values[columns], np.diff(chosen.indptr)))
-    return best
-
-
-def row_maxima(links: sparse.csr_array, values: np.ndarray) -> np.ndarray:
-    """For each row, the largest of the values that it links to, or 0."""
-    best = np.zeros(links.shape[0], values.dtype)
-    filled = np.diff(links.indptr) > 0
-    if filled.any():
-        best[filled] = np.maximum.reduceat(values[links.indices], links.indptr[:-1][filled])
+    np.maximum.at(best, links.indices[cells], np.repeat(values[columns], counts))
     return best
 
 
 def with_neighbours(graph: UserGraph, values: np.ndarray) -> np.ndarray:
-    """The largest of each turn's value and those of the turns on either side."""
-    best: np.ndarray = np.maximum(values, np.maximum(graph.turns @ values, graph.turns.T @ values))
-    return best
+    """The largest of each turn's value and those of the turns on either side. None may be negative."""
+    rows, best = np.flatnonzero(values), np.append(values, 0)  # the last cell takes the row -1
+    for beside in (graph.threads.previous[rows], graph.threads.following[rows]):
+        best[beside] = np.maximum(best[beside], values[rows])
+    return best[:-1]
 
 
 def keyword_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
     """BM25 is not standardized: a query whose words are common or absent here should add little."""
     keywords = graph.keywords
-    complete = keywords.matches(plan.terms).sum(axis=1) == max(len(plan.terms), 1)
+    complete = keywords.matches(plan.terms) == max(len(plan.terms), 1)
     return {
         "keywords": keywords.scores(plan.terms) / keywords.highest_idf,
         "exact": complete * float(complete.sum() <= RARE and len(plan.terms) <= RARE + 1),
@@ -64,13 +59,12 @@ def keyword_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
 
 def conversation_signals(graph: UserGraph, seeds: np.ndarray) -> Signals:
     """An answer often shares nothing with the question, while the turns around it do."""
-    before, after = graph.turns, graph.turns.T
-    sessions = graph.sessions
+    before, after = graph.threads.before, graph.threads.after
     return {
-        "answers a match": before @ (seeds * graph.traits.asks),
-        "two turns after a match": before @ (before @ seeds),
-        "two turns before a match": after @ (after @ seeds),
-        "best of session": sessions.T @ row_maxima(sessions, seeds),
+        "answers a match": before(seeds * graph.traits.asks),
+        "two turns after a match": before(before(seeds)),
+        "two turns before a match": after(after(seeds)),
+        "best of session": graph.threads.best_of_session(seeds),
     }
 
 
@@ -102,12 +96,10 @@ def time_signals(graph: UserGraph, plan: QueryPlan) -> Signals:
 
 
 def style_signals(graph: UserGraph) -> Signals:
-    traits = graph.traits
-    is_followed = np.bincount(graph.turns.indices, minlength=len(graph.history)) > 0
-    opens = is_followed & (np.diff(graph.turns.indptr) == 0)
+    traits, threads = graph.traits, graph.threads
     return {
         "personal": traits.personal,
         "ends asking": traits.ends_asking,
         "dated": traits.dated,
-        "opens a session": opens,
+        "opens a session": (threads.following >= 0) & (threads.previous < 0),
     }

@@ -80,5 +80,5 @@ def _commit(target: Store, user: str, events: Sequence[StoredEvent], erasure: Er
 
 
 def _show(target: Browsable, user: str, version: Version) -> None:
-    graph, _ = read_graph(target, user, version, lambda _: {}, Settings().half_life_days)
-    target.show(view_of(graph, user, with_communities=bool(graph.saved_paths)))
+    graph = read_graph(target, user, version, lambda _: {}, Settings().half_life_days)
+    target.show(view_of(graph, user, with_communities=bool(graph.saved)))

@@ -15,13 +15,12 @@ def export_pieces(store: Store, user: str, graph: UserGraph, separator: bytes) -
     events = (
         {**asdict(e.event), **({IN_SEQUENCE: True} if e.stored.position else {})} for e in graph.history
     )
-    levels = graph.levels if graph.history else []
     sections: dict[str, Iterable[object]] = {
         "events": ({name: value for name, value in e.items() if value not in (None, (), {})} for e in events),
         "preferences": [*graph.preferences, *graph.preference_state.ended],
         "facts": [*graph.facts, *graph.fact_state.ended],
-        "entities": graph.entities.entities,
-        "communities": [community for level in levels for community in level.communities],
+        "entities": graph.entity_records,
+        "communities": [community for level in graph.levels for community in level.communities],
         "summaries": [
             {"community": s.community, "title": s.title, "text": s.text} for s in store.summaries(user)
         ],

@@ -87,7 +87,7 @@ def _about(graph: UserGraph, subject: str) -> set[str]:
         )
         return "\n".join(filter(None, fields)).replace("\\n", " ")
 
-    named = (e for e in graph.entities.entities if any(map(has_all, (e.name, *e.aliases))))
+    named = (e for e in graph.entity_records if any(map(has_all, (e.name, *e.aliases))))
     stated = (e for e in graph.history if any(has_all(signal.target) for signal in e.extraction.signals))
     told = (
         e for e in graph.history if has_all(f"{whole(e.event)}\n{e.event.label or ''}\n{' '.join(e.tags)}")

@@ -1,4 +1,4 @@
-"""Reading a user's graph from the store, through a cache that every write outdates."""
+"""Reading a user's graph from the store, through a cache that takes in later events."""
 
 import threading
 from collections.abc import Collection, Iterable, Sequence
@@ -14,7 +14,7 @@ from personagraph.graph import UserGraph
 from personagraph.graph.history import Entry
 from personagraph.graph.view import view_of
 from personagraph.indexing.progress import ProgressChoice, show_progress
-from personagraph.indexing.reading import read_graph
+from personagraph.indexing.reading import read_graph, read_later, usable
 from personagraph.indexing.rebuild import rederive_documents, rederive_events
 from personagraph.indexing.writer import Writer
 from personagraph.records import PersonaGraphError, Settings
@@ -30,8 +30,12 @@ BYTES_PER_GRAPH = 20_000
 
 @dataclass
 class _Loaded:
+    """`erased` is the store's count of forgettings before the graph was read."""
+
     graph: UserGraph
-    partition_is_current: bool
+    partition: Partition | None
+    erased: int
+    size: int
     past: UserGraph | None = None
 
 
@@ -41,7 +45,9 @@ class GraphLoader:
         self._store = writer.store
         self._settings = settings
         self._lock = threading.Lock()
-        self._cache: LRUCache[str, _Loaded] = LRUCache(settings.cache_bytes, self._size)
+        self._cache: LRUCache[str, _Loaded] = LRUCache(
+            settings.cache_bytes, lambda loaded: min(loaded.size, settings.cache_bytes)
+        )
 
     def graph(self, user: str, as_of: datetime | None = None) -> UserGraph:
         """The user's graph; with `as_of`, the graph of what had happened by then."""
@@ -51,23 +57,19 @@ class GraphLoader:
         past = loaded.past
         if not past or past.as_of != as_of:
             history = [entry for entry in loaded.graph.history if (entry.event.time or as_of) <= as_of]
-            saved = loaded.graph.saved_paths if len(history) == len(loaded.graph.history) else None
-            past = loaded.past = replace(loaded.graph, history=history, as_of=as_of, saved_paths=saved)
+            saved = loaded.partition if len(history) == len(loaded.graph.history) else None
+            past = loaded.past = replace(loaded.graph, history=history, as_of=as_of, saved=saved)
         return past
 
     def clustered(self, user: str, as_of: datetime | None = None, *, current: bool = False) -> UserGraph:
         """The same, with its communities saved. If `current`, no event has merely joined its nearest."""
         loaded = self._load(user)
-        if (
-            loaded.graph.history
-            and not loaded.partition_is_current
-            and (current or not loaded.graph.saved_paths)
-        ):
-            graph = replace(loaded.graph, saved_paths=None) if loaded.graph.saved_paths else loaded.graph
-            paths = dict(zip(graph.row_of, map(tuple, graph.paths.tolist()), strict=True))
-            loaded.graph, loaded.partition_is_current, loaded.past = graph, True, None
+        graph, partition = loaded.graph, loaded.partition
+        if graph.history and (not partition or (current and partition.version != graph.version)):
+            graph = graph.continued(saved=None) if partition else graph
+            loaded.graph, loaded.partition, loaded.past = graph, graph.partition, None
             with suppress(PersonaGraphError):  # a store that cannot be written can still be read
-                self._store.save_partition(user, Partition(loaded.graph.version, paths))
+                self._store.save_partition(user, graph.partition)
                 self._show(user, loaded)
         return loaded.graph if as_of is None else self.graph(user, as_of)
 
@@ -97,34 +99,40 @@ class GraphLoader:
 
     def _show(self, user: str, loaded: _Loaded) -> None:
         if isinstance(self._store, Browsable):
-            is_clustered = loaded.partition_is_current or bool(loaded.graph.saved_paths)
-            self._store.show(view_of(loaded.graph, user, with_communities=is_clustered))
+            self._store.show(view_of(loaded.graph, user, with_communities=bool(loaded.partition)))
 
     def _load(self, user: str) -> _Loaded:
         version = self._store.version(user)
         with self._lock:
-            loaded = self._cache.get(user)
-        if loaded and loaded.graph.version == version:
-            return loaded
+            earlier = self._cache.get(user)
+        if earlier and earlier.graph.version == version:
+            return earlier
         self._writer.check_embedder()
-        graph, is_current = read_graph(
-            self._store,
-            user,
-            version,
-            partial(self._name_vectors, user, version),
-            self._settings.half_life_days,
-        )
-        if self._finish_rebuild(user, graph.history):
+        loaded, new = self._read(user, version, earlier)
+        if self._finish_rebuild(user, new):
             return self._load(user)
-        loaded = _Loaded(graph, is_current)
         with self._lock:
             self._cache[user] = loaded
         return loaded
 
+    def _read(self, user: str, version: Version, earlier: _Loaded | None) -> tuple[_Loaded, Sequence[Entry]]:
+        """The graph, and those of its events that had to be read."""
+        erased, names = self._store.tally().erased, partial(self._name_vectors, user, version)
+        if (
+            earlier
+            and earlier.erased == erased
+            and (later := read_later(self._store, user, version, earlier.graph)) is not None
+        ):
+            saved = usable(earlier.partition, version, len(earlier.graph.history) + len(later))
+            graph = earlier.graph.continued(later, version=version, name_vectors=names, saved=saved)
+            return _Loaded(graph, saved, erased, earlier.size + _size(later)), later
+        graph = read_graph(self._store, user, version, names, self._settings.half_life_days)
+        return _Loaded(graph, graph.saved, erased, BYTES_PER_GRAPH + _size(graph.history)), graph.history
+
     def _name_vectors(self, user: str, version: Version, names: Collection[str]) -> dict[str, np.ndarray]:
         """Each name is embedded at the first query that needs it, and saved."""
         analyser = self._writer.analyser
-        known = self._store.name_vectors(user, analyser.identity.embedder)
+        known = self._store.name_vectors(user, analyser.identity.embedder, names)
         if missing := [name for name in dict.fromkeys(names) if name not in known]:
             new = dict(zip(missing, analyser.embed(missing), strict=True))
             with suppress(PersonaGraphError):
@@ -145,10 +153,7 @@ class GraphLoader:
         rederive_documents(self._writer, sorted(documents))
         return bool(events or documents)
 
-    def _size(self, loaded: _Loaded) -> int:
-        """Vectors are held as stored, and twice more at double the width."""
-        parts = (
-            5 * e.stored.analysis.vectors.nbytes + 3 * len(e.text) + BYTES_PER_EVENT
-            for e in loaded.graph.history
-        )
-        return min(BYTES_PER_GRAPH + sum(parts), self._settings.cache_bytes)
+
+def _size(entries: Iterable[Entry]) -> int:
+    """Vectors are held as stored, and once more at double the width."""
+    return sum(3 * (e.stored.analysis.vectors.nbytes + len(e.text)) + BYTES_PER_EVENT for e in entries)

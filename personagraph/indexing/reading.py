@@ -3,7 +3,7 @@
 from personagraph.graph import UserGraph
 from personagraph.graph.history import Entry
 from personagraph.graph.names import NameVectors
-from personagraph.records.stored import Partition, Version
+from personagraph.records.stored import Partition, StoredEvent, Version
 from personagraph.stores import Store
 
 # New events join the nearest saved community until they are this share of the history.
@@ -12,19 +12,30 @@ MOST_DRIFT = 0.2
 
 def read_graph(
     store: Store, user: str, version: Version, name_vectors: NameVectors, half_life_days: float
-) -> tuple[UserGraph, bool]:
-    """The graph, and whether its saved communities were found at this very version."""
-    events = store.events(user)
+) -> UserGraph:
+    history = _entries(store, store.events(user))
+    saved = usable(store.partition(user), version, len(history))
+    return UserGraph(version, history, store.topic_shares, name_vectors, half_life_days, None, saved)
+
+
+def read_later(store: Store, user: str, version: Version, earlier: UserGraph) -> list[Entry] | None:
+    """The events since an earlier graph, if they all come after its own. Nothing must be forgotten since."""
+    if version.shared != earlier.version.shared or not earlier.history:
+        return None
+    events = store.events_since(user, earlier.version)
+    if any(stored.event.id in earlier.row_of for stored in events) or (
+        events and events[0].order < earlier.history[-1].stored.order
+    ):
+        return None
+    return _entries(store, events)
+
+
+def _entries(store: Store, events: list[StoredEvent]) -> list[Entry]:
     documents = store.documents({stored.event.item for stored in events if stored.event.item})
-    history = [Entry(stored, documents.get(stored.event.item or "")) for stored in events]
-    partition = _usable(store.partition(user), version, history)
-    paths = partition.paths if partition else None
-    graph = UserGraph(version, history, store.topic_shares, name_vectors, half_life_days, None, paths)
-    return graph, bool(partition and partition.version == version)
+    return [Entry(stored, documents.get(stored.event.item or "")) for stored in events]
 
 
-def _usable(partition: Partition | None, version: Version, history: list[Entry]) -> Partition | None:
+def usable(partition: Partition | None, version: Version, events: int) -> Partition | None:
     if not partition or partition.version.shared != version.shared:
         return None
-    new = sum(entry.event.id not in partition.paths for entry in history)
-    return partition if new <= MOST_DRIFT * len(history) else None
+    return partition if 0 <= events - len(partition.paths) <= MOST_DRIFT * events else None

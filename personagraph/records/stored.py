@@ -106,7 +106,12 @@ class Summary:
 
 @dataclass(frozen=True, slots=True)
 class Partition:
-    """Each event's community at every level, top first, as of one version of the history."""
+    """Each event's community at every level, top first, as of one version of the history.
+
+    `titles` and `summaries` are those of the top communities.
+    """
 
     version: Version
     paths: dict[str, tuple[int, ...]]
+    titles: tuple[str, ...]
+    summaries: tuple[str, ...]

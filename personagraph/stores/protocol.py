@@ -62,6 +62,9 @@ class Store(Protocol):
     def events(self, user: str, ids: Collection[str] | None = None) -> list[StoredEvent]:
         """The user's events, or those of `ids` that exist, sorted by `order`."""
 
+    def events_since(self, user: str, version: Version) -> list[StoredEvent]:
+        """Those that were added or replaced after `version`, sorted by `order`. It may give earlier ones."""
+
     def log(self, users: Collection[str]) -> list[Event]:
         """The users' events without their analyses: user by user, and each user's by `order`."""
 
@@ -126,8 +129,10 @@ class Store(Protocol):
     def save_summary(self, user: str, summary: Summary, version: Version) -> None:
         """It replaces that of the same community, unless the user's events have moved on from `version`."""
 
-    def name_vectors(self, user: str, embedder: str) -> dict[str, np.ndarray]:
-        """The saved vectors of the user's entities and preferences, by name."""
+    def name_vectors(
+        self, user: str, embedder: str, names: Collection[str] | None = None
+    ) -> dict[str, np.ndarray]:
+        """The saved vectors of the user's entities and preferences: all, or those of these names."""
 
     def save_name_vectors(
         self, user: str, embedder: str, vectors: Mapping[str, np.ndarray], version: Version

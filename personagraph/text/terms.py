@@ -1,5 +1,6 @@
 """The words that keyword search matches."""
 
+import re
 import unicodedata
 from importlib.resources import files
 from itertools import pairwise
@@ -16,13 +17,15 @@ _TOKEN = regex.compile(
     r"|\p{Regional_Indicator}{2}|\p{Extended_Pictographic}",
     regex.VERSION1,
 )
+_ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:\+\+|#)?")
 _LATIN_ACCENTS = regex.compile(r"(?<=\p{Latin})\p{M}+")
 
 
 def words(text: str) -> list[str]:
     """Lower-case words and emoji, without accents. Scripts with no spaces give characters and their pairs."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text.lower())
+    text = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
     found: list[str] = []
     for token, unspaced in ((m[0], m["unspaced"]) for m in _TOKEN.finditer(text.casefold())):
         found += [*token, *map("".join, pairwise(token))] if unspaced else [token]

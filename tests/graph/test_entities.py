@@ -1,13 +1,23 @@
+from functools import reduce
+from types import SimpleNamespace
+
 import pytest
 
-from personagraph.graph.resolution import resolve
-from personagraph.records import Mention
+from personagraph.graph.resolution import Resolver
+from personagraph.records import Extraction, Mention
 from tests.helpers import tastes
 
 
 def same(first, second, *others):
-    resolver = resolve(Mention(*mention) for mention in (first, second, *others))
-    return resolver.key(first[0]) == resolver.key(second[0])
+    """The answer must be one, whether the mentions come at once or one by one, in either order."""
+    history = [
+        SimpleNamespace(mentions=[Mention(*m)], extraction=Extraction()) for m in (first, second, *others)
+    ]
+    resolvers = [Resolver().extended(history)]
+    for order in (history, history[::-1]):
+        resolvers.append(reduce(Resolver.extended, (order[: n + 1] for n in range(len(order))), Resolver()))
+    (answer,) = {resolver.key(first[0]) == resolver.key(second[0]) for resolver in resolvers}
+    return answer
 
 
 def test_case_and_possessives_make_one_entity(user_who_said):

@@ -145,7 +145,7 @@ class StoreContract:
         def save():
             store.save_summary("ana", Summary("c", "llm", frozenset("a"), "Title", "Text"), before)
             store.save_name_vectors("ana", "model", {"tea": np.ones(2)}, before)
-            store.save_partition("ana", Partition(before, {"a": (0, 0)}))
+            store.save_partition("ana", Partition(before, {"a": (0, 0)}, ("Tea",), ("Likes tea.",)))
             store.save_model("choices", b"old", 0)
 
         save()
@@ -243,9 +243,18 @@ class StoreContract:
         assert store.document_ids() == ["d1", "d2"]
         assert store.topic_shares(["drama", "old"]) == {"drama": 0.5}
 
+    def test_gives_what_was_written_since_a_version(self, store):
+        put(store, stored("a"), stored("b", 1))
+        put(store, stored("c", 2))
+        version = store.version("ana")
+        assert store.events_since("ana", version) == []
+        put(store, stored("d", 3), stored("a", text="again"))
+        put(store, stored("e", user="ben"))
+        assert ids(store.events_since("ana", version)) == ["a", "d"]
+
     def test_saves_only_a_partition_that_is_up_to_date(self, store):
         put(store, stored("a"))
-        partition = Partition(store.version("ana"), {"a": (0, 1)})
+        partition = Partition(store.version("ana"), {"a": (0, 1)}, ("Tea",), ("Likes tea.",))
         store.save_partition("ana", partition)
         put(store, stored("b"))
         store.save_partition("ana", replace(partition, paths={"a": (5, 5)}))
@@ -272,6 +281,8 @@ class StoreContract:
         store.save_name_vectors("ana", "new", {"tea": np.array([0.5, -1, 0])}, store.version("ana"))
         assert store.name_vectors("ana", "new")["tea"].tolist() == [0.5, -1, 0]
         assert store.name_vectors("ana", "old") == store.name_vectors("ben", "new") == {}
+        assert list(store.name_vectors("ana", "new", ["tea", "ale"])) == ["tea"]
+        assert store.name_vectors("ana", "new", []) == {}
 
     def test_another_handle_sees_each_write(self, store, second):
         store.set_identity(IDENTITY)

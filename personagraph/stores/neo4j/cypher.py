@@ -47,6 +47,7 @@ MATCH (u:PgUser {{id: row.node.user}})
 MERGE (n:PgEvent {{user: row.node.user, id: row.node.id}})
 MERGE (n)<-[:DID]-(u)
 {_REPLACE_ANALYSED}
+SET n.version = u.version
 """
 LINK_TURNS = """
 UNWIND $turns AS turn
@@ -58,6 +59,8 @@ CREATE (n)-[:FOLLOWS]->(before)
 
 EVENTS = f"MATCH (:PgUser {{id: $user}})-[:DID]->(n:PgEvent) {ANALYSED}"
 EVENTS_BY_ID = f"UNWIND $ids AS id MATCH (n:PgEvent {{user: $user, id: id}}) {ANALYSED}"
+# It includes the version itself, which a reader may have met beside only some of its events.
+EVENTS_SINCE = f"MATCH (n:PgEvent) WHERE n.user = $user AND n.version >= $version {ANALYSED}"
 LOG = """
 UNWIND $users AS user
 MATCH (:PgUser {id: user})-[:DID]->(n:PgEvent)

@@ -69,6 +69,9 @@ class Neo4jStore:
         query = cypher.EVENTS if ids is None else cypher.EVENTS_BY_ID
         return _in_order(self._query(query, read_event, user=user, ids=list(set(ids or ()))))
 
+    def events_since(self, user: str, version: Version) -> list[StoredEvent]:
+        return _in_order(self._query(cypher.EVENTS_SINCE, read_event, user=user, version=version.user))
+
     def log(self, users: Collection[str]) -> list[Event]:
         found = self._query(
             cypher.LOG, lambda row: (row[0]["order"], read_bare_event(row)), users=list(users)
@@ -97,9 +100,9 @@ class Neo4jStore:
                 raise _StaleError
             for change in busy:
                 erasing.erase_events(tx, change)
+            tx.run(cypher.NEXT_USER_VERSIONS, users=users)
             tx.run(cypher.PUT_EVENTS, rows=rows)
             tx.run(cypher.LINK_TURNS, turns=turns)
-            tx.run(cypher.NEXT_USER_VERSIONS, users=users)
 
         try:
             self._database.transact(write)
@@ -166,14 +169,16 @@ class Neo4jStore:
     def partition(self, user: str) -> Partition | None:
         for node in self._saved("partition", user):
             paths = np.reshape(node["paths"], (len(node["events"]), -1)).tolist()
+            by_event = dict(zip(node["events"], map(tuple, paths), strict=True))
             return Partition(
-                Version(*node["version"]), dict(zip(node["events"], map(tuple, paths), strict=True))
+                Version(*node["version"]), by_event, tuple(node["titles"]), tuple(node["summaries"])
             )
         return None
 
     def save_partition(self, user: str, partition: Partition) -> None:
         paths = [label for path in partition.paths.values() for label in path]
         node = {"version": list(partition.version), "events": list(partition.paths), "paths": paths}
+        node |= {"titles": list(partition.titles), "summaries": list(partition.summaries)}
 
         def write(tx: Transaction) -> None:
             if derived.is_still(tx, user, partition.version):
@@ -194,12 +199,16 @@ class Neo4jStore:
         about = {"community": summary.community, "members": sorted(summary.members)}
         self._save_if_still(user, version, [_node("summary", user, summary.community) | about | written])
 
-    def name_vectors(self, user: str, embedder: str) -> dict[str, np.ndarray]:
-        return {
-            n["name"]: read_vector(n["vector"])
-            for n in self._saved("name", user)
-            if n["embedder"] == embedder
-        }
+    def name_vectors(
+        self, user: str, embedder: str, names: Collection[str] | None = None
+    ) -> dict[str, np.ndarray]:
+        keys = [digest("name", user, name) for name in names or ()]
+        nodes = (
+            self._saved("name", user)
+            if names is None
+            else self._query(cypher.SAVED_BY_KEY, _FIRST, keys=keys)
+        )
+        return {node["name"]: read_vector(node["vector"]) for node in nodes if node["embedder"] == embedder}
 
     def save_name_vectors(
         self, user: str, embedder: str, vectors: Mapping[str, np.ndarray], version: Version

@@ -29,8 +29,10 @@ CREATE TABLE events (
     record TEXT NOT NULL,
     analysis TEXT NOT NULL,
     vectors BLOB NOT NULL,
+    version INTEGER NOT NULL,
     PRIMARY KEY (user, id)
 );
+CREATE INDEX writes ON events (user, version);
 CREATE INDEX turns ON events (user, session, sort_key) WHERE kind = 'message';
 
 -- A salt, and a digest of each event that was forgotten.

@@ -2,7 +2,7 @@
 
 import sqlite3
 import warnings
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from sqlite3 import Connection
@@ -31,6 +31,7 @@ _EVENTS = "SELECT position, previous, record, analysis, vectors FROM events WHER
 _TURNS = f"{_EVENTS} AND kind = 'message' AND session IS ?"
 # Seconds to wait where giving up costs little: a query must not stall to save what it worked out.
 BRIEFLY = 0.25
+MOST_VALUES = 512
 
 
 class SQLiteStore:
@@ -69,9 +70,11 @@ class SQLiteStore:
         with self._database.reading() as db:
             if ids is None:
                 return _in_order(db.execute(_EVENTS, (user,)))
-            return _in_order(
-                row for id in set(ids) for row in db.execute(f"{_EVENTS} AND id = ?", (user, id))
-            )
+            return _in_order(_among(db, _EVENTS, (user,), "id", ids))
+
+    def events_since(self, user: str, version: Version) -> list[StoredEvent]:
+        with self._database.reading() as db:
+            return _in_order(db.execute(f"{_EVENTS} AND version > ?", (user, version.user)))
 
     def log(self, users: Collection[str]) -> list[Event]:
         query = "SELECT record FROM events WHERE user = ? ORDER BY sort_key"
@@ -108,7 +111,8 @@ class SQLiteStore:
                     (user, version, max((event.position for event in events), default=0)),
                 )
                 db.executemany(
-                    "REPLACE INTO events VALUES (?,?,?,?,?,?,?,?,?,?)", map(rows.event_row, events)
+                    "REPLACE INTO events VALUES (?,?,?,?,?,?,?,?,?,?,?)",
+                    ((*rows.event_row(stored), version) for stored in events),
                 )
             db.execute("UPDATE store SET written = written + ?", (sum(len(c.events) for c in changes),))
             return True
@@ -218,9 +222,17 @@ class SQLiteStore:
             if _version(db, user).user == version.user:
                 db.execute("REPLACE INTO summaries VALUES (?, ?, ?)", cells)
 
-    def name_vectors(self, user: str, embedder: str) -> dict[str, np.ndarray]:
-        found = self._select("SELECT name, vector FROM names WHERE user = ? AND embedder = ?", user, embedder)
-        return {name: read_vector(vector) for name, vector in found}
+    def name_vectors(
+        self, user: str, embedder: str, names: Collection[str] | None = None
+    ) -> dict[str, np.ndarray]:
+        query = "SELECT name, vector FROM names WHERE user = ? AND embedder = ?"
+        with self._database.reading() as db:
+            found = (
+                db.execute(query, (user, embedder))
+                if names is None
+                else _among(db, query, (user, embedder), "name", names)
+            )
+            return {name: read_vector(vector) for name, vector in found}
 
     def save_name_vectors(
         self, user: str, embedder: str, vectors: Mapping[str, np.ndarray], version: Version
@@ -255,6 +267,15 @@ def _tick(db: Connection) -> int:
 def _version(db: Connection, user: str) -> Version:
     query = "SELECT coalesce((SELECT version FROM users WHERE id = ?), 0), shared_version FROM store"
     return Version(*db.execute(query, (user,)).fetchone())
+
+
+def _among(
+    db: Connection, query: str, parameters: Sequence[str], column: str, values: Iterable[str]
+) -> Iterator[Any]:
+    """The query's rows that have one of the values in a column."""
+    distinct = list(set(values))
+    for some in (distinct[start : start + MOST_VALUES] for start in range(0, len(distinct), MOST_VALUES)):
+        yield from db.execute(f"{query} AND {column} IN ({','.join('?' * len(some))})", (*parameters, *some))
 
 
 def _in_order(found: Iterable[Any]) -> list[StoredEvent]:
