@@ -59,3 +59,17 @@ def test_a_bad_choice_is_named(installers, choice):
 def test_a_model_free_pipeline_finds_concepts(user_who_said):
     user = user_who_said("Kahvi on hyvää ja kahvi on kuumaa.", nlp="blank:fi")
     assert "kahvi" in [entity.name for entity in user.entities()]
+
+
+def test_the_shortcuts_give_the_default_pipelines_own_words_and_names(models):
+    texts = [
+        "Let's go!  There's a lot we're gonna see, and y'all ain't ready.\n\nIt's Anna's turn.",
+        "The geese were better than the mice.\nI saw a saw, and I've left the leaves on the left.",
+        "Last week I flew to Porto with Tomas Novak, and after a long and rather dull talk we ate Thai food.",
+        "",
+    ]
+    features = ["TAG", "DEP", "HEAD", "POS", "MORPH", "LEMMA", "SENT_START", "ENT_TYPE"]
+    pipeline = Pipeline(models["nlp"])
+    for _ in range(2):
+        found = [doc.to_array(features).tolist() for doc in pipeline.parse(texts)]
+        assert found == [doc.to_array(features).tolist() for doc in models["nlp"].pipe(texts)]

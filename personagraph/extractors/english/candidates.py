@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from personagraph.extractors.english import clauses, facts
 from personagraph.extractors.english.clauses import children, clause_of, is_negated, lemma
 from personagraph.extractors.english.cues import cue_at
-from personagraph.extractors.english.lexicon import CUES, WORDS
+from personagraph.extractors.english.lexicon import WORDS
 from personagraph.extractors.english.questions import Asked
 from personagraph.extractors.english.stated import Finding
 from personagraph.extractors.english.targets import Target, thing_targets
@@ -108,7 +108,7 @@ def _first_of_list(noun: Token) -> Token:
 
 def _is_denied(token: Token) -> bool:
     recent = token.doc[max(token.sent.start, token.i - NEGATION_REACH) : token.i]
-    shunned = any((cue := cue_at(t, CUES["verbs"])) and cue.attitude.polarity == "dislike" for t in recent)
+    shunned = any((cue := cue_at(t, "verbs")) and cue.attitude.polarity == "dislike" for t in recent)
     return (
         shunned
         or is_negated(clause_of(token))

@@ -47,7 +47,7 @@ def find_claims(doc: Doc, speaker: str, time: datetime | None) -> tuple[Claim, .
 
 
 def _assertions(doc: Doc, speaker: str) -> Iterator[Assertion]:
-    for token in doc:
+    for token in (token for token in doc if token.pos_ not in clauses.MUTE):
         events = (assertion for rule in EVENT_RULES for assertion in rule(token, speaker))
         yield from (a for a in events if _is_real(a.verb))
         # "What should I buy my brother Tomas?" still says that there is one.

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from personagraph.extractors.english.clauses import is_negated, lemma
-from personagraph.extractors.english.lexicon import Attitude
+from personagraph.extractors.english.lexicon import CUES, Attitude
 from personagraph.extractors.english.targets import objects, objects_of
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
 LONGEST_CUE = 4
+_OPENINGS = {kind: {cue.split()[0] for cue in cues} for kind, cues in CUES.items()}
 
 FAVOURITE = Attitude("like", 0.9)
 HABIT = Attitude("like", 0.45)
@@ -49,12 +50,14 @@ class Cue(NamedTuple):
         return objects_of(self.last) or objects(self.first)
 
 
-def cue_at(token: Token, cues: Mapping[str, Attitude]) -> Cue | None:
-    """The longest cue that starts at the token."""
+def cue_at(token: Token, kind: str) -> Cue | None:
+    """The longest cue of that kind that starts at the token."""
+    if _OPENINGS[kind].isdisjoint((lemma(token), token.lower_)):
+        return None
     following = [word.lower_ for word in token.doc[token.i + 1 : token.i + LONGEST_CUE]]
     for length in range(len(following), -1, -1):
         for first in (lemma(token), token.lower_):
-            if attitude := cues.get(" ".join([first, *following[:length]])):
+            if attitude := CUES[kind].get(" ".join([first, *following[:length]])):
                 return Cue(attitude, token, token.nbor(length))
     return None
 

@@ -92,8 +92,9 @@ def _values(preposition: Token, relation: str) -> Iterator[str]:
 
 def job(noun: Token, speaker: str) -> Iterator[Assertion]:
     """Tomas got a job at X. I lost my job at X."""
-    verb = clause_of(noun)
-    if lemma(noun) not in JOB_NOUNS or not (subject := who(clauses.subject(verb), speaker)):
+    if lemma(noun) not in JOB_NOUNS or not (
+        subject := who(clauses.subject(verb := clause_of(noun)), speaker)
+    ):
         return
     lost = lemma(verb) in ("lose", "quit", "leave") and has_happened(verb)
     gained = lemma(verb) in ("get", "land", "start", "take", "accept", "find", "move") and has_happened(verb)

@@ -21,7 +21,7 @@ MARKERS = (("rather", "than"), ("instead", "of"))
 
 def feeling(verb: Token) -> Iterator[Statement]:
     """I love X. I can't stand X."""
-    negative, plain = cue_at(verb, CUES["negated_verbs"]), cue_at(verb, CUES["verbs"])
+    negative, plain = cue_at(verb, "negated_verbs"), cue_at(verb, "verbs")
     if not (negative or plain) or not (
         clauses.follows_speaker(verb) or (verb.pos_ == "VERB" and clauses.said_of_self(verb))
     ):
@@ -77,7 +77,7 @@ def _named_elsewhere(verb: Token) -> list[Token]:
 
 def state(word: Token) -> Iterator[Statement]:
     """I am keen on X. I am lactose intolerant."""
-    cue = cue_at(word, CUES["states"])
+    cue = cue_at(word, "states")
     if not cue and word.lower_ != "intolerant":
         return
     verb = word if word.tag_ == "VBN" and children(word, "auxpass") else clause_of(word)
@@ -102,7 +102,7 @@ def state(word: Token) -> Iterator[Statement]:
 
 def attitude_noun(word: Token) -> Iterator[Statement]:
     """I am a fan of X. I have an X allergy. My passion is X."""
-    if not (cue := cue_at(word, CUES["nouns"])) or word.pos_ == "VERB":
+    if not (cue := cue_at(word, "nouns")) or word.pos_ == "VERB":
         return
     noun, verb = cue.last, clause_of(cue.last)
     owned = children(noun, "poss")
@@ -185,7 +185,7 @@ def favourite(word: Token) -> Iterator[Statement]:
 
 def verdict(word: Token) -> Iterator[Statement]:
     """X is great. I find X boring. X is not my thing."""
-    if not (cue := cue_at(word, CUES["verdicts"])):
+    if not (cue := cue_at(word, "verdicts")):
         return
     predicate = word if word.dep_ == "prep" else cue.last
     while predicate.dep_ == "conj" and predicate.head.pos_ == "ADJ":

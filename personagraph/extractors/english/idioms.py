@@ -27,8 +27,9 @@ _PATTERNS = [
 
 
 def idioms(sentence: Span) -> Iterator[Statement]:
+    text = sentence.text
     for pattern, side, attitude, target in _PATTERNS:
-        for match in pattern.finditer(sentence.text):
+        for match in pattern.finditer(text):
             start, end = (sentence.start_char + offset for offset in match.span())
             words = sentence.doc.char_span(start, end, alignment_mode="expand")
             if words and (about := _about(words, side)) is not None:

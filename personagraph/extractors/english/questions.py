@@ -47,7 +47,7 @@ def read_questions(before: Doc | None) -> Asked:
     offered: list[Token] = []
     if len(questions) == len(cues) == 1 and not _OPEN.search(questions[0].text):
         token = cues[0][1]
-        cue = cue_at(token, CUES["verbs"]) or cue_at(token, CUES["states"]) or cue_at(token, CUES["nouns"])
+        cue = cue_at(token, "verbs") or cue_at(token, "states") or cue_at(token, "nouns")
         wished = any(word.lower_ == "would" for word in questions[0])
         offered = (
             [] if not cue or wished else cue.complements() or [n for p in token.rights for n in p.rights]
@@ -73,11 +73,7 @@ def _asked_by(token: Token) -> Attitude | None:
     if token.lower_ in ("dislike", "dislikes") or (is_negated(token) and lemma(token) in ("eat", "stand")):
         return ASKED_DISLIKE
     verbal = token.pos_ == "VERB" or (token.i > 0 and token.nbor(-1).lower_ in ("you", "n't", "not"))
-    cue = (
-        (verbal and cue_at(token, CUES["verbs"]))
-        or cue_at(token, CUES["states"])
-        or cue_at(token, CUES["nouns"])
-    )
+    cue = (verbal and cue_at(token, "verbs")) or cue_at(token, "states") or cue_at(token, "nouns")
     offers_help = token.lower_ == "like" and any(
         t.dep_ in ("xcomp", "ccomp") and lemma(t) not in WORDS["consuming_verbs"] for t in token.rights
     )
