@@ -5,14 +5,13 @@ python -m benchmarks.crowd_scale STORE [USERS]
 The store has half as many items as users, and 20 events a user. It is built if it is not there yet.
 """
 
-import resource
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.measuring import peak_memory, timed
 from personagraph import PersonaGraph
 
 EVENTS_A_USER = 20
@@ -45,12 +44,6 @@ def build(store, users):
         graph.ingest(rating for user in range(users) for rating in ratings(user))
 
 
-def timed(call, *arguments):
-    start = time.perf_counter()
-    call(*arguments)
-    return time.perf_counter() - start
-
-
 def measure(store):
     with PersonaGraph(store) as graph:
         users = graph.users()
@@ -63,7 +56,7 @@ def measure(store):
         print(f"First predict_rating: {timed(graph.user(users[0]).predict_rating, None, 1):.1f} s")
         print(f"First cohorts: {timed(graph.cohorts):.1f} s, for {len(graph.cohorts())} cohorts")
         print(f"similar_users: {1000 * timed(graph.similar_users, users[0]):.0f} ms")
-    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GiB")
+    print(f"Peak memory: {peak_memory() / 1024:.2f} GiB")
 
 
 def main(store, users="100000"):
@@ -71,9 +64,7 @@ def main(store, users="100000"):
         measure(store)
     else:
         build(store, int(users))
-        print(
-            f"Peak memory of the import: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GiB"
-        )
+        print(f"Peak memory of the import: {peak_memory() / 1024:.2f} GiB")
         subprocess.run([sys.executable, "-m", __spec__.name, store], check=True)
 
 

@@ -5,12 +5,12 @@ python -m benchmarks.large_file csv|jsonl [MEGABYTES]
 
 import csv
 import json
-import resource
 import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.measuring import peak_memory
 from personagraph import PersonaGraph
 
 TEXT = "A made-up message about nothing much, of about the length of a paragraph. " * 12
@@ -43,7 +43,7 @@ def main(suffix, megabytes="1000"):
             try:
                 graph.ingest(path, progress=stop_when_checked)
             except CheckedError as rows:
-                peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+                peak = peak_memory()
                 seconds = time.perf_counter() - start
                 print(
                     f"{path.stat().st_size / 1e6:,.0f} MB, {rows} rows: {seconds:.1f} s, {peak:.0f} MiB",

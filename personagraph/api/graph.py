@@ -52,6 +52,7 @@ class PersonaGraph:
         summarizer: An LLM that writes community summaries, which are otherwise extractive.
         reranker: A cross-encoder's name, or an object with `score(query, texts)`.
         rebuild: Derive everything again on opening. This is how a store moves to another embedder.
+        cluster: The Dask cluster for that, and for each `ingest` and `rebuild` that names none.
     """
 
     def __init__(
@@ -67,6 +68,7 @@ class PersonaGraph:
         reranker: str | Reranker | None = None,
         settings: Settings | None = None,
         rebuild: bool = False,
+        cluster: object = None,
     ) -> None:
         settings = settings or Settings()
         answerer = choose_llm(llm, settings)
@@ -76,7 +78,7 @@ class PersonaGraph:
             raise PersonaGraphError("The setting rewrite_queries needs llm=.")
         listed = list(extractors) if isinstance(extractors, Iterator) else extractors
         self._recipe = Recipe(embedder, nlp, listed, answerer, settings)
-        self._auth = auth
+        self._auth, self._cluster = auth, cluster
         basic = self._recipe.basic()
         opened = open_store(store, auth)
         try:
@@ -210,7 +212,7 @@ class PersonaGraph:
         self._writer.store.close()
 
     def _helpers(self, cluster: object) -> Helpers:
-        store = self._writer.store
+        store, cluster = self._writer.store, self._cluster if cluster is None else cluster
         is_shared = cluster is not None and isinstance(store, Browsable)
         return Helpers(self._recipe, cluster, (store.name, credentials(self._auth)) if is_shared else None)
 

@@ -96,10 +96,16 @@ def add_documents(
 
 @app.command()
 def rebuild(
-    store: Store = DEFAULT_STORE, embedder: Embedder = None, nlp: Nlp = None, extractors: Extractors = None
+    store: Store = DEFAULT_STORE,
+    embedder: Embedder = None,
+    nlp: Nlp = None,
+    extractors: Extractors = None,
+    cluster: Cluster = None,
 ) -> None:
     """Derive everything again from the events, with the models named here."""
-    with open_existing(store, embedder=embedder, nlp=nlp, extractors=extractors, rebuild=True) as graph:
+    with open_existing(
+        store, embedder=embedder, nlp=nlp, extractors=extractors, rebuild=True, cluster=cluster
+    ) as graph:
         print(f"Rebuilt {len(graph.users()):,} users.")
 
 

@@ -1,5 +1,6 @@
 """One user's graph. It never changes, and each part is worked out when it is first needed."""
 
+import weakref
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -186,8 +187,10 @@ class UserGraph:
 
     @cached_property
     def levels(self) -> list[Level]:
-        """None for an empty history."""
-        return [Level(self, depth) for depth in range(clustering.LEVELS if self.history else 0)]
+        """None for an empty history. With no cycle between them, an outdated graph is freed at once."""
+        return [
+            Level(weakref.proxy(self), depth) for depth in range(clustering.LEVELS if self.history else 0)
+        ]
 
     @cached_property
     def partition(self) -> Partition:

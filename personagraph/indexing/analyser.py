@@ -4,11 +4,13 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby, islice
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
 
 from personagraph.extractors import Extractor
+from personagraph.extractors.protocol import speaks_for_user
 from personagraph.models import Embedder, embed
 from personagraph.records import Document, Event, Extraction, PersonaGraphError, Turn
 from personagraph.records.events import tagged_wording, wording
@@ -18,7 +20,15 @@ from personagraph.text.redaction import redacted
 
 # Logs repeat their items' names endlessly. About 20 MB of vectors spare embedding each one again.
 REMEMBERED_TEXTS = 20_000
+LONGEST_REMEMBERED = 2000
 PAGE_CHARACTERS = 10_000
+
+
+class _Reading(NamedTuple):
+    """The `text` is embedded, and the `turns` are read by the extractors."""
+
+    text: str
+    turns: Sequence[Turn]
 
 
 class Analyser:
@@ -32,29 +42,26 @@ class Analyser:
         self._lock = threading.Lock()
 
     def analyse(self, turns: Sequence[Turn], ahead: Mapping[Turn, Analysis] | None = None) -> list[Analysis]:
-        """`ahead` has what the embedder and the rules have already made of some of them.
-
-        To the rules, events with no text differ only by their item's name, which is therefore read once.
-        """
-        ahead = ahead or {}
-        if len(self.extractors) > 1:
-            return self._analyse_turns(turns, ahead)
-        keys = [turn if turn.event.text else (turn.event.title, _own_text(turn.event)) for turn in turns]
+        """`ahead` has what the embedder and the rules have already made of some of them."""
+        keys = list(map(_key, turns))
+        distinct = dict(zip(keys, turns, strict=True))
         with self._lock:
-            found: dict[object, Analysis] = {k: self._items[k] for k in set(keys) if k in self._items}
-        found |= {key: ahead[turn] for key, turn in zip(keys, turns, strict=True) if ahead and turn in ahead}
-        if missing := {key: turn for key, turn in zip(keys, turns, strict=True) if key not in found}:
-            found |= zip(missing, self._analyse_turns(list(missing.values()), {}), strict=True)
-        with self._lock:
-            self._items.update({key: each for key, each in found.items() if not isinstance(key, Turn)})
-        return [found[key] for key in keys]
+            found: dict[object, Analysis] = {key: self._items[key] for key in distinct if key in self._items}
+        found |= {key: ahead[turn] for key, turn in distinct.items() if ahead and turn in ahead}
+        if missing := {key: turn for key, turn in distinct.items() if key not in found}:
+            found |= zip(missing, self._begin(list(map(_of_turn, missing.values()))), strict=True)
+            with self._lock:
+                self._items.update({key: found[key] for key in missing if not isinstance(key, Turn)})
+        analyses = [found[key] for key in keys]
+        return self._finish(list(map(_of_turn, turns)), analyses) if self.extractors[1:] else analyses
 
     def basic(self) -> "Analyser":
         """With the rules alone, as a worker has it."""
         return self if len(self.extractors) == 1 else Analyser(self.embedder, self.extractors[:1])
 
     def analyse_documents(self, documents: Sequence[Document]) -> list[Analysis]:
-        return self._analyse(list(map(_pages, documents)), list(map(tagged_wording, documents)), {})
+        readings = [_Reading(tagged_wording(document), _pages(document)) for document in documents]
+        return self._finish(readings, self._begin(readings))
 
     def cleaned(self, text: str) -> str:
         """The text as a model may see it."""
@@ -74,41 +81,38 @@ class Analyser:
             self._vectors.clear()
             self._items.clear()
 
-    def _analyse_turns(self, turns: Sequence[Turn], ahead: Mapping[Turn, Analysis]) -> list[Analysis]:
-        texts = [_own_text(turn.event) for turn in turns]
-        with self._lock:
-            for turn, text in zip(turns, texts, strict=True):
-                if ahead and turn in ahead:
-                    self._vectors.update(
-                        zip(_cut([text], [ahead[turn].passages]), ahead[turn].vectors, strict=True)
-                    )
-        return self._analyse([[turn] for turn in turns], texts, ahead)
-
-    def _analyse(
-        self, parts: Sequence[Sequence[Turn]], texts: Sequence[str], ahead: Mapping[Turn, Analysis]
-    ) -> list[Analysis]:
-        """Each text is embedded, and its `parts` are read by the extractors."""
-        spans = [passages(text) for text in texts]
+    def _begin(self, readings: Sequence[_Reading]) -> list[Analysis]:
+        """With the embedder and the rules."""
+        spans = [passages(reading.text) for reading in readings]
         with ThreadPoolExecutor(1) as beside:  # the embedder runs outside the GIL, while spaCy holds it
-            embedding = beside.submit(self._embed, _cut(texts, spans))
-            read = iter(self._extract([turn for turns in parts for turn in turns], ahead))
-        extractions = [Extraction.merged(islice(read, len(turns))) for turns in parts]
-        spans = [_with_quotes(*each) for each in zip(texts, spans, extractions, strict=True)]
-        vectors = embedding.result()
-        vectors |= self._embed([text for text in _cut(texts, spans) if text not in vectors])
+            embedding = beside.submit(self._embed, _cut(readings, spans))
+            extractions = _read(self.extractors[0], readings)
+        return self._assemble(readings, spans, extractions, embedding.result())
+
+    def _finish(self, readings: Sequence[_Reading], begun: Sequence[Analysis]) -> list[Analysis]:
+        """With the other extractors."""
+        found = [[each.extraction for each in begun], *(_read(e, readings) for e in self.extractors[1:])]
+        spans = [each.passages for each in begun]
+        vectors = zip(_cut(readings, spans), (row for each in begun for row in each.vectors), strict=True)
+        return self._assemble(
+            readings, spans, list(map(Extraction.merged, zip(*found, strict=True))), dict(vectors)
+        )
+
+    def _assemble(
+        self,
+        readings: Sequence[_Reading],
+        spans: Sequence[Sequence[Span]],
+        extractions: Sequence[Extraction],
+        vectors: dict[str, np.ndarray],
+    ) -> list[Analysis]:
+        spans = list(map(_with_quotes, readings, spans, extractions))
+        vectors |= self._embed([text for text in _cut(readings, spans) if text not in vectors])
         return [
             Analysis(
                 found, tuple(own), np.array([vectors[text[a:b]] for a, b in own], np.float16), self.identity
             )
-            for text, own, found in zip(texts, spans, extractions, strict=True)
+            for (text, _), own, found in zip(readings, spans, extractions, strict=True)
         ]
-
-    def _extract(self, turns: Sequence[Turn], ahead: Mapping[Turn, Analysis]) -> list[Extraction]:
-        rules, *others = self.extractors
-        missing = iter(_checked(rules, [turn for turn in turns if not (ahead and turn in ahead)]))
-        by_rules = [ahead[turn].extraction if ahead and turn in ahead else next(missing) for turn in turns]
-        results = [by_rules, *(_checked(extractor, turns) for extractor in others)]
-        return [Extraction.merged(parts) for parts in zip(*results, strict=True)] if others else by_rules
 
     def _embed(self, texts: Iterable[str]) -> dict[str, np.ndarray]:
         wanted = dict.fromkeys(texts)
@@ -119,6 +123,25 @@ class Analyser:
             with self._lock:
                 self._vectors.update(known)
         return known
+
+
+def _key(turn: Turn) -> object:
+    """To the embedder and the rules, all events that only name or describe one item are alike."""
+    event = turn.event
+    if event.text and (
+        event.kind == "message" or speaks_for_user(event) or len(event.text) > LONGEST_REMEMBERED
+    ):
+        return turn
+    return event.title, _own_text(event), event.role
+
+
+def _of_turn(turn: Turn) -> _Reading:
+    return _Reading(_own_text(turn.event), [turn])
+
+
+def _read(extractor: Extractor, readings: Sequence[_Reading]) -> list[Extraction]:
+    found = iter(_checked(extractor, [turn for reading in readings for turn in reading.turns]))
+    return [Extraction.merged(islice(found, len(reading.turns))) for reading in readings]
 
 
 def _checked(extractor: Extractor, turns: Sequence[Turn]) -> Sequence[Extraction]:
@@ -141,14 +164,14 @@ def _own_text(event: Event) -> str:
     return wording(event) or (event.item if event.item and not event.item.isdigit() else "")
 
 
-def _cut(texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[str]:
-    return [text[start:end] for text, own in zip(texts, spans, strict=True) for start, end in own]
+def _cut(readings: Sequence[_Reading], spans: Sequence[Sequence[Span]]) -> list[str]:
+    return [text[start:end] for (text, _), own in zip(readings, spans, strict=True) for start, end in own]
 
 
-def _with_quotes(text: str, spans: list[Span], extraction: Extraction) -> list[Span]:
+def _with_quotes(reading: _Reading, spans: Sequence[Span], extraction: Extraction) -> list[Span]:
     """A sentence that states a preference or a fact is a passage of its own."""
     quotes = [*(signal.quote for signal in extraction.signals), *(claim.quote for claim in extraction.claims)]
-    starts = ((text.find(quote), quote) for quote in quotes if quote.strip())
+    starts = ((reading.text.find(quote), quote) for quote in quotes if quote.strip())
     return list(
         dict.fromkeys([*spans, *((start, start + len(quote)) for start, quote in starts if start >= 0)])
     )

@@ -17,8 +17,8 @@ def add_documents(
     counts: Counter[str] = Counter()
     with scratch_database() as database, show_progress(progress) as tell:
         spool = Spool[Document](database, checker := Checker(options))
-        for _, row, document in tell.counting("Checking rows", checker.records(source, to_document)):
-            spool.put(row, "", document.id, document.id, writer.cleaned(document))
+        for file, row, document in tell.counting("Checking rows", checker.records(source, to_document)):
+            spool.put(row, file, ("", document.id, document.id), writer.cleaned(document))
         tell.start("Reading documents", len(spool))
         for batch in spool.batches(BATCH_SIZE):
             known = {

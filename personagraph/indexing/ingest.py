@@ -1,14 +1,14 @@
 """Importing events: all are validated first, then written in short transactions."""
 
 import json
-from base64 import b32encode
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from hashlib import blake2b
-from itertools import chain
+from itertools import chain, cycle, islice
 from secrets import token_bytes
+from string import ascii_lowercase
 from typing import Any
 
 from personagraph.extractors.ledger import open_ledger
@@ -16,33 +16,37 @@ from personagraph.indexing.ahead import Ahead
 from personagraph.indexing.arrivals import Forecast, write_arrivals
 from personagraph.indexing.crew import Helpers
 from personagraph.indexing.direct import write_directly
-from personagraph.indexing.planning import Arrival
+from personagraph.indexing.planning import Arrival, Packed, unpacked
 from personagraph.indexing.progress import Progress, ProgressChoice, show_progress
-from personagraph.indexing.spool import Spool, scratch_database
+from personagraph.indexing.spool import Key, Spool, scratch_database
 from personagraph.indexing.writer import BATCH_SIZE, Writer
 from personagraph.logs import Checker, LogSource, Options, Row, to_event
 from personagraph.logs.rows import IN_SEQUENCE
 from personagraph.records import Event, IngestReport, Usage
-from personagraph.records.events import EVENT_FIELDS, event_values
-from personagraph.records.stored import PlacedEvent
+from personagraph.records.stored import order_key
 
-ID_CHARACTERS = 12
+ID_LETTERS = 13
+# Reading a text costs as much as storing this many events. Where there are few, a commit can take more.
+TEXT_COST = 100
+WORDLESS_BATCH_SIZE = 2048
 
-_ENCODER = json.JSONEncoder(sort_keys=True, default=datetime.isoformat)
+_ENCODER = json.JSONEncoder(sort_keys=True, check_circular=False)
+_LETTERS = bytes(islice(cycle(ascii_lowercase.encode()), 256))
 
 
 def ingest(
     writer: Writer, source: LogSource, options: Options, helpers: Helpers, progress: ProgressChoice
 ) -> IngestReport:
     with scratch_database() as database, show_progress(progress) as tell, open_ledger() as ledger:
-        spool = Spool[Arrival](database, checker := Checker(options))
+        spool = Spool[Packed](database, checker := Checker(options))
         events = checker.records(source, lambda row: writer.cleaned(to_event(row, options.user)))
         texts = 0
         for file, row, event in tell.counting("Checking rows", events):
             _spool(spool, file, row, event, tell.done)
             texts += bool(event.text)
         tell.start("Building graphs", len(spool))
-        counts = _write(writer, spool.batches(BATCH_SIZE), helpers, texts, tell)
+        size = BATCH_SIZE if texts * TEXT_COST > len(spool) else WORDLESS_BATCH_SIZE
+        counts = _write(writer, (list(map(unpacked, b)) for b in spool.batches(size)), helpers, texts, tell)
         checker.omit("an event that was forgotten", counts["forgotten"])
         report = spool.report(counts)
         return replace(
@@ -61,24 +65,30 @@ def add_event(writer: Writer, cells: Mapping[str, Any]) -> Event:
     return arrival.event
 
 
-def _spool(spool: Spool[Arrival], file: int, row: Row, event: Event, number: int) -> None:
+def _spool(spool: Spool[Packed], file: int, row: Row, event: Event, number: int) -> None:
     in_sequence = event.time is None or (event.kind == "message" and not event.id) or IN_SEQUENCE in row.cells
-    if not event.id:
-        digest = _content_digest(event)
-        id = _as_id(blake2b(b"%b%d" % (digest, spool.occurrence(digest, file))).digest())
-        object.__setattr__(event, "id", id)  # nobody else has it yet, and copying is slow
-    order = PlacedEvent(event, number if in_sequence else 0).order
-    spool.put(row, event.user, event.id, order, Arrival(event, in_sequence))
+    fields, _ = packed = Arrival(event, in_sequence).packed()
+    position = number if in_sequence else 0
+
+    def key(id: str) -> Key:
+        fields["id"] = id
+        return event.user, id, order_key(event.time, position, id)
+
+    if event.id:
+        spool.put(row, file, key(event.id), packed)
+        return
+    content = _ENCODER.encode(fields).encode()
+    if not spool.offer(row, file, first := key(_content_id(content, 1)), packed):
+        spool.put(row, file, key(_content_id(content, spool.occurrence(file, first))), packed)
 
 
-def _content_digest(event: Event) -> bytes:
+def _content_id(content: bytes, occurrence: int) -> str:
     """Part of the store's format: a change would make a second import add every row again."""
-    content = {n: v for n, v in zip(EVENT_FIELDS, event_values(event), strict=True) if v or v == 0}
-    return blake2b(_ENCODER.encode(content).encode(), digest_size=16).digest()
+    return _as_id(blake2b(b"%b%d" % (content, occurrence)).digest())
 
 
 def _as_id(digest: bytes) -> str:
-    return b32encode(digest[:10])[:ID_CHARACTERS].decode().lower()
+    return digest[:ID_LETTERS].translate(_LETTERS).decode()
 
 
 def _write(

@@ -2,14 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import timedelta
 from itertools import count, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from personagraph.indexing.tombstones import Tombstones
+from personagraph.logs.times import EPOCH
 from personagraph.records import Event, Turn
 from personagraph.records.events import EVENT_FIELDS, event_values
 from personagraph.records.stored import PlacedEvent, StoredEvent, Version
 from personagraph.stores import Erasure, Store
+
+Packed: TypeAlias = tuple[dict[str, Any], bool]
 
 
 class Arrival(NamedTuple):
@@ -18,13 +22,21 @@ class Arrival(NamedTuple):
     event: Event
     in_sequence: bool = False
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Every imported row is pickled, and a frozen dataclass's own way is slow."""
-        return _arrival, (event_values(self.event), self.in_sequence)
+    def packed(self) -> Packed:
+        """As plain values, which pickle several times faster. It has the fields that are filled."""
+        fields = {
+            name: v for name, v in zip(EVENT_FIELDS, event_values(self.event), strict=True) if v or v == 0
+        }
+        if self.event.time:
+            fields["time"] = (self.event.time - EPOCH) // timedelta.resolution
+        return fields, self.in_sequence
 
 
-def _arrival(values: Sequence[Any], in_sequence: bool) -> Arrival:
-    return Arrival(Event(**dict(zip(EVENT_FIELDS, values, strict=True))), in_sequence)
+def unpacked(packed: Packed) -> Arrival:
+    fields, in_sequence = packed
+    if "time" in fields:
+        fields["time"] = EPOCH + timedelta(0, 0, fields["time"])
+    return Arrival(Event(**fields), in_sequence)
 
 
 class Job(NamedTuple):
@@ -67,14 +79,20 @@ def plan_arrivals(store: Store, user: str, arrivals: Sequence[Arrival], *, is_im
 def plan_again(store: Store, user: str, ids: Sequence[str]) -> Plan:
     """Stored events, to be derived afresh."""
     version = store.version(user)
-    jobs = [Job(Turn(s.event, _turn_before(store, s)), s.position) for s in store.events(user, ids)]
-    return Plan(user, version, jobs, Counter())
+    events = store.events(user, ids)
+    before = _turns_before(store, user, events)
+    return Plan(
+        user, version, [Job(Turn(s.event, before.get(s.event.id)), s.position) for s in events], Counter()
+    )
 
 
-def _turn_before(store: Store, stored: StoredEvent) -> Event | None:
-    event, order = stored.event, stored.order
-    around = store.turns(event.user, event.session, order, order) if event.kind == "message" else []
-    return next((turn.event for turn in around if turn.order < order), None)
+def _turns_before(store: Store, user: str, events: Sequence[StoredEvent]) -> dict[str, Event]:
+    """By id. The store is asked once a session."""
+    orders: dict[str | None, list[str]] = defaultdict(list)
+    for stored in (stored for stored in events if stored.event.kind == "message"):
+        orders[stored.event.session].append(stored.order)
+    threads = (store.turns(user, session, own[0], own[-1]) for session, own in orders.items())
+    return {turn.event.id: before.event for turns in threads for before, turn in pairwise(turns)}
 
 
 def _jobs(

@@ -5,12 +5,17 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 from personagraph.logs import Checker, Row
 from personagraph.records import IngestReport, PersonaGraphError
 
 T = TypeVar("T")
+# A record's owner, its id, and its place in the order of its owner's records.
+Key: TypeAlias = tuple[str, str, str]
+
+_ID = "owner = ? AND id = ?"
+_BY_ID = f"FROM records WHERE {_ID}"
 
 
 class Spool(Generic[T]):
@@ -19,33 +24,42 @@ class Spool(Generic[T]):
     def __init__(self, database: sqlite3.Connection, checker: Checker) -> None:
         self._db = database
         self._checker = checker
-        self._db.execute("CREATE TABLE records (owner, id, sort_key, place, record, PRIMARY KEY (owner, id))")
-        self._db.execute("CREATE TABLE contents (digest PRIMARY KEY, file, seen) WITHOUT ROWID")
+        self._db.execute(
+            "CREATE TABLE records (owner, id, sort_key, file, place, record, PRIMARY KEY (owner, id))"
+        )
+        self._db.execute(
+            "CREATE TABLE repeats (owner, id, file, seen, PRIMARY KEY (owner, id)) WITHOUT ROWID"
+        )
 
     def __len__(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM records").fetchone()[0])
 
-    def put(self, row: Row, owner: str, id: str, sort_key: str, record: T) -> None:
+    def offer(self, row: Row, file: int, key: Key, record: T) -> bool:
+        """False, and nothing is kept, if its owner already has that id."""
+        cells = (*key, file, row.where.encode(errors="replace"), pickle.dumps(record))
+        return bool(
+            self._db.execute("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?)", cells).rowcount
+        )
+
+    def put(self, row: Row, file: int, key: Key, record: T) -> None:
         """Of two rows with one id, the later counts."""
-        cells = (owner, id, sort_key, row.where.encode(errors="replace"), pickle.dumps(record))
-        if self._db.execute("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?)", cells).rowcount:
+        if self.offer(row, file, key, record):
             return
-        query = "SELECT place, record FROM records WHERE owner = ? AND id = ?"
-        place, earlier = self._db.execute(query, (owner, id)).fetchone()
+        place, earlier = self._db.execute(f"SELECT place, record {_BY_ID}", key[:2]).fetchone()
         if pickle.loads(earlier) == record:
             self._checker.omit("a repeat of an earlier row")
         else:
-            self._checker.skip(f"{place.decode()}: a later row has the same id, {id!r}, and replaces it.")
-            self._db.execute("REPLACE INTO records VALUES (?, ?, ?, ?, ?)", cells)
+            self._checker.skip(f"{place.decode()}: a later row has the same id, {key[1]!r}, and replaces it.")
+            self._db.execute(f"DELETE {_BY_ID}", key[:2])
+            self.offer(row, file, key, record)
 
-    def occurrence(self, digest: bytes, file: int) -> int:
-        """How often this content has come in this file, counting this time."""
-        if self._db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?, 1)", (digest, file)).rowcount:
-            return 1
+    def occurrence(self, file: int, key: Key) -> int:
+        """For an offer that was refused, how often it has come in this file, counting this time."""
+        self._db.execute(f"INSERT OR IGNORE INTO repeats SELECT owner, id, file, 1 {_BY_ID}", key[:2])
         self._db.execute(
-            "UPDATE contents SET seen = seen * (file = ?2) + 1, file = ?2 WHERE digest = ?1", (digest, file)
+            f"UPDATE repeats SET seen = seen * (file = ?) + 1, file = ?1 WHERE {_ID}", (file, *key[:2])
         )
-        return int(self._db.execute("SELECT seen FROM contents WHERE digest = ?", (digest,)).fetchone()[0])
+        return int(self._db.execute(f"SELECT seen FROM repeats WHERE {_ID}", key[:2]).fetchone()[0])
 
     def batches(self, size: int) -> Iterator[list[T]]:
         cursor = self._db.execute("SELECT record FROM records ORDER BY owner, sort_key")

@@ -42,14 +42,16 @@ class Writer:
             self.check_embedder()
             plans = plan()
             if busy := [p for p in plans if p.jobs or p.erasure]:
-                turns = [job.turn for p in busy for job in p.jobs if job.turn not in done]
-                done |= zip(turns, self.analyser.analyse(turns, ahead), strict=True)
+                turns = [job.turn for p in busy for job in p.jobs]
+                fresh = iter(self.analyser.analyse([t for t in turns if not (done and t in done)], ahead))
+                analyses = [done[turn] if done and turn in done else next(fresh) for turn in turns]
                 self._claim()
+                found = iter(analyses)
                 changes = [
-                    Change(p.user, p.based_on, [_stored(job, done[job.turn]) for job in p.jobs], p.erasure)
-                    for p in busy
+                    Change(p.user, p.based_on, list(map(_stored, p.jobs, found)), p.erasure) for p in busy
                 ]
                 if not self.store.commit(changes):
+                    done |= zip(turns, analyses, strict=True)
                     continue
             return sum((p.counts for p in plans), Counter())
 

@@ -16,6 +16,8 @@ from pydantic_core import to_json
 
 from personagraph.logs import limits
 
+_MAY_BE_MISSING = (float, date)
+_NUMBERS = (str, float, int, Real, Decimal)
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _RANGE = re.compile(rf"[\[(]?\s*({_NUMBER})\s*(?:-|–|,|\.\.|to)\s*({_NUMBER})\s*[\])]?")
 _COMMA_RANGE = re.compile(r"(\d+(?:,\d+)?)\s*[-–]\s*(\d+(?:,\d+)?)")
@@ -24,11 +26,13 @@ _COMMA_RANGE = re.compile(r"(\d+(?:,\d+)?)\s*[-–]\s*(\d+(?:,\d+)?)")
 def is_empty(value: object) -> bool:
     if isinstance(value, str):
         return not value.strip()
-    return value is None or (isinstance(value, float | date) and value != value)  # NaN and NaT
+    return value is None or (isinstance(value, _MAY_BE_MISSING) and value != value)  # NaN and NaT
 
 
 def to_text(value: object) -> str:
     """Text stays verbatim. A whole number loses the ".0" that a DataFrame with gaps gives it."""
+    if type(value) is str and value.isascii() and len(value) <= limits.TEXT_CHARACTERS:
+        return value
     if not isinstance(value, str) and isinstance(value, Real) and not isinstance(value, bool):
         return str(value).removesuffix(".0")
     if not isinstance(value, str | UUID):
@@ -55,17 +59,19 @@ def one_of(choices: tuple[str, ...]) -> Callable[[object], str]:
 
 
 def to_number(value: object) -> float:
-    if isinstance(value, str) and (parts := re.fullmatch(r"\s*(-?\d+),(\d+)\s*", value)):
+    if isinstance(value, str) and "," in value and (parts := re.fullmatch(r"\s*(-?\d+),(\d+)\s*", value)):
         if len(parts[2]) == 3 and int(parts[1]):
             raise ValueError(
                 "could have a decimal comma or a thousands separator. Write it like 1.234 or 1234."
             )
         value = f"{parts[1]}.{parts[2]}"
-    if isinstance(value, str | Real | Decimal):
-        with suppress(ValueError, OverflowError):
-            if math.isfinite(number := float(value)):
-                return number
-    raise ValueError("is not a number. Write it like 4 or 4.5.")
+    try:
+        number = float(value) if isinstance(value, _NUMBERS) else math.nan
+    except (ValueError, OverflowError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise ValueError("is not a number. Write it like 4 or 4.5.")
+    return number
 
 
 def to_scale(value: object) -> tuple[float, float]:

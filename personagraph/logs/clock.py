@@ -3,7 +3,6 @@
 import pickle
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from tempfile import TemporaryFile
 
@@ -51,7 +50,8 @@ class Clock:
     def _is_open(self, row: Row) -> bool:
         """Whether its date has two meanings. One that has a single order settles that."""
         value = row.cells.get("time")
-        readings = (local_readings(value) if isinstance(value, str) else None) or {}
+        if not (isinstance(value, str) and (readings := local_readings(value))):
+            return False
         if len(readings) == 1 and "ymd" not in readings:
             (self._order,) = readings
             self.notes.append(
@@ -63,12 +63,13 @@ class Clock:
         value = row.cells.get("time")
         if is_empty(value):
             return row
-        with suppress(ValueError):
+        try:
             return Row(row.where, {**row.cells, "time": self._time(value)}, row.fault, row.omitted)
-        if self._order and isinstance(value, str) and local_readings(value):
-            cause = f"{value!r} is not in the order {self._order} of the other dates. Write them all alike."
-            return row._replace(fault=f"field 'time': {cause}")
-        return row
+        except ValueError:
+            if not (self._order and isinstance(value, str) and local_readings(value)):
+                return row
+        cause = f"{value!r} is not in the order {self._order} of the other dates. Write them all alike."
+        return row._replace(fault=f"field 'time': {cause}")
 
     def _time(self, value: object) -> datetime:
         if not isinstance(value, str | int | float) or not _SMALL_NUMBER.fullmatch(

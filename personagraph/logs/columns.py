@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
 from typing import Any, Literal, get_args
 
@@ -14,6 +14,7 @@ Shape = Literal["event", "document"]
 
 MOST_LAYOUTS = 1000
 
+_SCALARS = (str, int, float)
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
@@ -52,7 +53,7 @@ class Columns:
     def known(self) -> set[str]:
         return {name for names in self._names.values() for name in names}
 
-    def layout(self, columns: Sequence[str]) -> dict[str, list[str]]:
+    def layout(self, columns: Iterable[str]) -> dict[str, list[str]]:
         """For each field, the columns that could hold it, the likeliest first."""
         if (key := tuple(columns)) not in self._layouts:
             if len(self._layouts) > MOST_LAYOUTS:
@@ -66,25 +67,27 @@ class Columns:
         self.used, seen = {}, set[str]()
         for row in rows:
             if self._given and row.cells:
-                seen.update(self.layout(list(row.cells)))
+                seen.update(self.layout(row.cells))
             yield Row(row.where, self._rename(row.cells)) if row.cells else row
         if seen and (absent := [column for field, column in self._given.items() if field not in seen]):
             raise PersonaGraphError(f"{source}: has no column {absent[0]!r}. Check columns= (--column).")
 
     def _rename(self, cells: Mapping[str, Any]) -> dict[str, Any]:
-        others, fields, sources = dict(cells), dict[str, Any](), {}
-        for field, columns in self.layout(list(cells)).items():
+        others, fields, sources = dict(cells), {}, {}
+        for field, columns in self.layout(cells).items():
             column = columns[0]
             if field == "text":  # a log of messages and searches may fill one column or the other
                 column = next((column for column in columns if not is_empty(cells[column])), column)
-            if column in others and (column == field or self._suits(field, column, cells)):
+            is_plain = column == field or (field != "kind" and type(cells[column]) in _SCALARS)
+            if column in others and (is_plain or self._suits(field, column, cells)):
                 fields[field], sources[field] = others.pop(column), column
-                self.used.setdefault(field, str(column))
+        if not sources.keys() <= self.used.keys():
+            self.used |= {field: str(column) for field, column in sources.items() if field not in self.used}
         if others.pop(IN_SEQUENCE, None):
             fields[IN_SEQUENCE] = True
         if self._shape == "event":
             _infer(fields, sources)
-        others = {str(name): value for name, value in others.items() if not is_empty(value)}
+        others = others and {str(name): value for name, value in others.items() if not is_empty(value)}
         return {**fields, OTHERS: others} if others else fields
 
     def _suits(self, field: str, column: str, cells: Mapping[str, Any]) -> bool:
@@ -93,7 +96,7 @@ class Columns:
         if key == field or field in self._given or is_empty(value):
             return True
         if field == "kind" and column_key(value) not in _KINDS:
-            return key != "type" and "item" in self.layout(list(cells))
+            return key != "type" and "item" in self.layout(cells)
         return not isinstance(value, Mapping) and (field == "tags" or not isinstance(value, list))
 
 
@@ -101,7 +104,7 @@ def _infer(fields: dict[str, Any], sources: Mapping[str, str]) -> None:
     """`sources` has each field's column."""
 
     def has(field: str) -> bool:
-        return not is_empty(fields.get(field))
+        return field in fields and not is_empty(fields[field])
 
     if has("role"):
         fields["role"] = _ROLES.get(column_key(fields["role"]), fields["role"])

@@ -17,7 +17,7 @@ SEARCHED_LINES = 20
 
 def rows_under_header(lines: Iterator[Line], known: Collection[str]) -> Iterator[Row]:
     """Each line has its place and its cells. `known` has the keys of a header's likely names."""
-    filled = ((where, [_trimmed(c) for c in cells]) for where, cells in lines if _width(cells))
+    filled = ((where, _trimmed(cells)) for where, cells in lines if not all(map(is_empty, cells)))
     first = list(islice(filled, SEARCHED_LINES))
     if not first:
         return
@@ -64,5 +64,5 @@ def _width(cells: Sequence[Any]) -> int:
     return sum(not is_empty(cell) for cell in cells)
 
 
-def _trimmed(cell: Any) -> Any:
-    return cell.strip() if isinstance(cell, str) else cell
+def _trimmed(cells: Sequence[Any]) -> list[Any]:
+    return [cell.strip() if isinstance(cell, str) else cell for cell in cells]

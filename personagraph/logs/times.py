@@ -18,6 +18,7 @@ AMBIGUOUS = 'could be day first or month first. Say which with date_order="dmy" 
 # In seconds this is the year 5138, and in milliseconds 1973: a larger number is in a finer unit.
 _LARGEST_UNIX_SECONDS = 1e11
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_PLAIN_UNIX = re.compile(r"[0-9]{9,10}|[0-9]{13}")
 _YEAR_OR_SPREADSHEET_DAY = re.compile(r"\d{4,5}(\.\d+)?")
 _LOCAL = re.compile(r"(\d{4}|\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?!\d)\.?[,T]? ?(.*)")
 _CLOCK = re.compile(
@@ -34,6 +35,8 @@ def to_time(value: object, order: DateOrder | None = None) -> datetime:
     """Read a datetime, a date, Unix time, or text. Anything else is a ValueError."""
     if type(value) is datetime and value.tzinfo is UTC:
         return value
+    if isinstance(value, str) and _PLAIN_UNIX.fullmatch(value):
+        return _from_unix(float(value))
     readings: set[datetime] = set()
     with suppress(ValueError, OverflowError):
         match value:
@@ -53,7 +56,9 @@ def to_time(value: object, order: DateOrder | None = None) -> datetime:
 
 def local_readings(text: str, order: DateOrder | None = None) -> dict[DateOrder, datetime] | None:
     """What a date such as 01/02/2024 could mean in each order. None if it is not of that kind."""
-    match = None if text[4:5] == "-" == text[7:8] else _LOCAL.fullmatch(" ".join(text.split()))
+    match = (
+        None if text.isdigit() or text[4:5] == "-" == text[7:8] else _LOCAL.fullmatch(" ".join(text.split()))
+    )
     if not match:
         return None
     first, mark, second, third, clock = match.groups()

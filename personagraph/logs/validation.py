@@ -39,9 +39,10 @@ def to_event(row: Row, user: str | None = None) -> Event:
     if not found.setdefault("user", user):
         fix = 'Fill it in, or pass user= (--user) or columns={"user": ...} (--column user=...).'
         raise BadRowError(row, f"missing{_seen(row, 'user')}. {fix}", "user")
-    if not found.keys() & {"text", "title", "item"}:
+    if found.keys().isdisjoint(("text", "title", "item")):
         raise BadRowError(row, f"missing{_seen(row, 'text')}. An event needs a text, title or item.", "text")
-    event = Event(**{"kind": "rating" if "value" in found else "message", **found})
+    found.setdefault("kind", "rating" if "value" in found else "message")
+    event = Event(**found)
     if event.kind == "rating" and event.value is None:
         raise BadRowError(row, f"missing{_seen(row, 'value')}. A rating needs a value.", "value")
     if event.kind == "correction" and event.label not in (None, *get_args(Polarity)):

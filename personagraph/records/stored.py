@@ -68,11 +68,14 @@ class PlacedEvent:
 
     @property
     def order(self) -> str:
-        """A key that sorts alike in Python and in a database. Events with no time come first."""
-        time = self.event.time
-        micros = (time - _EARLIEST) // timedelta.resolution if time else 0
-        natural_id = _DIGITS.sub(lambda digits: f"{len(digits[0]):02}{digits[0]}", self.event.id)
-        return f"{micros:018}{self.position:012}{natural_id}"
+        return order_key(self.event.time, self.position, self.event.id)
+
+
+def order_key(time: datetime | None, position: int, id: str) -> str:
+    """A key that sorts alike in Python and in a database. Events with no time come first."""
+    micros = (time - _EARLIEST) // timedelta.resolution if time else 0
+    natural_id = id if id.isalpha() else _DIGITS.sub(lambda digits: f"{len(digits[0]):02}{digits[0]}", id)
+    return f"{micros:018}{position:012}{natural_id}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

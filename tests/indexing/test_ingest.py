@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from personagraph import IngestReport, PersonaGraphError
+from personagraph.models import Pipeline
 from tests.helpers import WordEmbedder, day, ids, messages, tastes
 
 
@@ -28,7 +29,7 @@ def test_a_longer_export_adds_only_what_is_new(graph):
 
 def test_an_id_made_from_content_never_changes(graph):
     graph.ingest([{"user": "ana", "text": "hi", "time": "2024-01-01"}])
-    assert ids(graph.user("ana").events()) == ["4i3wvvio4fqy"]
+    assert ids(graph.user("ana").events()) == ["frpwqokmjestu"]
 
 
 def test_the_same_id_with_new_content_replaces_the_event(graph):
@@ -149,3 +150,16 @@ for _ in range(20):
     ]
     assert [worker.wait(300) for worker in workers] == [0, 0]
     assert sorted(texts(open_graph(tmp_path / "users.db").user("ana"))) == ["one"] * 20 + ["two"] * 20
+
+
+def test_an_item_that_many_events_describe_is_read_once(open_graph, monkeypatch):
+    parsed, parse = [], Pipeline.parse
+    monkeypatch.setattr(
+        Pipeline, "parse", lambda self, texts: parse(self, [t for t in texts if not parsed.append(t)])
+    )
+    graph = open_graph(embedder=(embedder := WordEmbedder()))
+    item = {"kind": "purchase", "item": "7", "title": "Blue kettle", "text": "It boils water in a minute."}
+    assert (
+        graph.ingest({"user": number % 9, "time": day(number), **item} for number in range(600)).added == 600
+    )
+    assert (parsed, len(embedder.seen)) == (["Blue kettle", "It boils water in a minute."], 1)

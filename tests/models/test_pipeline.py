@@ -64,7 +64,7 @@ def test_a_model_free_pipeline_finds_concepts(user_who_said):
 def test_the_shortcuts_give_the_default_pipelines_own_words_and_names(models):
     texts = [
         "Let's go!  There's a lot we're gonna see, and y'all ain't ready.\n\nIt's Anna's turn.",
-        "The geese were better than the mice.\nI saw a saw, and I've left the leaves on the left.",
+        "The children were better than the mice.\nI saw a saw, and I've left the leaves on the left.",
         "Last week I flew to Porto with Tomas Novak, and after a long and rather dull talk we ate Thai food.",
         "",
     ]

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 EVENT_RULES = (facts.situation, facts.job, facts.occupation, facts.departure, facts.identity)
 OWNERSHIP_RULES = (belongings.relative, belongings.pet, belongings.possession)
+# No rule starts from one of these, and they are two words in five.
+MUTE = ("PUNCT", "PRON", "DET", "CCONJ", "PART", "SPACE")
 LONGEST_DEED = 10
 # Their time is when something began. With other verbs it is only when something else happened.
 BEGINNINGS = (
@@ -47,7 +49,7 @@ def find_claims(doc: Doc, speaker: str, time: datetime | None) -> tuple[Claim, .
 
 
 def _assertions(doc: Doc, speaker: str) -> Iterator[Assertion]:
-    for token in (token for token in doc if token.pos_ not in clauses.MUTE):
+    for token in (token for token in doc if token.pos_ not in MUTE):
         events = (assertion for rule in EVENT_RULES for assertion in rule(token, speaker))
         yield from (a for a in events if _is_real(a.verb))
         # "What should I buy my brother Tomas?" still says that there is one.

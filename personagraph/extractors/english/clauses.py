@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     from spacy.tokens import Token
 
 SUBJECTS = ("nsubj", "nsubjpass", "csubj")
-# No rule starts from one of these, and they are two words in five.
-MUTE = ("PUNCT", "PRON", "DET", "CCONJ", "PART", "SPACE")
 CONDITIONS = ("if", "unless", "whether", "suppose", "supposing")
 UNSURE_MODALS = ("might", "may", "should", "could")
 

@@ -16,9 +16,13 @@ if TYPE_CHECKING:
 
 ALL_PURPOSE = ("have", "do", "make", "go")
 
+_DIET_ENDINGS = {ending for name in CUES["diets"] for ending in (name, name.partition("-")[2])}
+
 
 def _diet_name(word: Token) -> str | None:
     """The diet whose name ends at this word: "vegan", or "gluten-free" with or without its hyphen."""
+    if _DIET_ENDINGS.isdisjoint((word.lower_, lemma(word))):
+        return None
     before = [token.lower_ for token in word.doc[max(word.i - 2, 0) : word.i] if token.text != "-"]
     names = (word.lower_, lemma(word), "-".join([*before[-1:], word.lower_]))
     return next((name for name in names if name in CUES["diets"]), None)

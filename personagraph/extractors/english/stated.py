@@ -47,13 +47,7 @@ class Finding(NamedTuple):
 
 
 def by_rule(doc: Doc, before: Doc | None, asked: Asked) -> list[Finding]:
-    parsed = [
-        statement
-        for token in doc
-        if token.pos_ not in clauses.MUTE
-        for rule in RULES
-        for statement in rule(token)
-    ]
+    parsed = [statement for token in doc if not token.is_punct for rule in RULES for statement in rule(token)]
     set_phrases = [statement for sentence in doc.sents for statement in idioms(sentence)]
     stated = [s for s in (*parsed, *set_phrases) if clauses.is_asserted(s.verb)]
     findings = [finding for statement in stated for finding in _findings(statement, before)]

@@ -1,5 +1,6 @@
 """Records to rows and back."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC
 from typing import Any
@@ -36,10 +37,13 @@ _SUMMARY = TypeAdapter(Summary)
 _PARTITION = TypeAdapter(Partition)
 
 
-def event_row(stored: StoredEvent) -> tuple[Any, ...]:
-    event = stored.event
-    keys = (event.user, event.id, event.kind, event.session, stored.order)
-    return *keys, stored.position, stored.previous, _json(_EVENT, event), *_analysis_cells(stored.analysis)
+def event_rows(events: Sequence[StoredEvent], version: int) -> Iterator[tuple[Any, ...]]:
+    """Events of one item share their analysis."""
+    cells = {analysis: _analysis_cells(analysis) for analysis in {stored.analysis for stored in events}}
+    for stored in events:
+        event = stored.event
+        keys = (event.user, event.id, event.kind, event.session, stored.order)
+        yield *keys, stored.position, stored.previous, _json(_EVENT, event), *cells[stored.analysis], version
 
 
 def read_event(

@@ -111,8 +111,7 @@ class SQLiteStore:
                     (user, version, max((event.position for event in events), default=0)),
                 )
                 db.executemany(
-                    "REPLACE INTO events VALUES (?,?,?,?,?,?,?,?,?,?,?)",
-                    ((*rows.event_row(stored), version) for stored in events),
+                    "REPLACE INTO events VALUES (?,?,?,?,?,?,?,?,?,?,?)", rows.event_rows(events, version)
                 )
             db.execute("UPDATE store SET written = written + ?", (sum(len(c.events) for c in changes),))
             return True

@@ -1,0 +1,61 @@
+"""The rate of importing made-up ratings and clicks from a CSV file, once their items have been analysed.
+
+python -m benchmarks.item_events [EVENTS ...]
+"""
+
+import csv
+import random
+import sys
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.measuring import apart, peak_memory, timed
+from personagraph import PersonaGraph
+
+_WORDS = (
+    "Red Blue Green Old New Quiet Small Grand Wild Plain",
+    "Oak Steel Wool Glass Stone Paper Silk Clay Copper Linen",
+    "Lamp Chair Kettle Basket Clock Jacket Vase Tent Harp Puzzle Rug Pan Desk Boat Drum Pen Cup Bag Hat Toy",
+)
+TITLES = [" ".join(words) for words in product(*map(str.split, _WORDS))]
+ITEMS = len(TITLES)
+EVENTS_A_USER = 100
+
+
+def item_events(count, users, seed=0):
+    """A few items are far more popular than the rest. Half of the events are ratings."""
+    draw = random.Random(seed)
+    for number in range(count):
+        item = int(ITEMS ** draw.random()) - 1
+        value = draw.randint(1, 5) if number % 2 else None
+        yield {
+            "user": draw.randrange(users),
+            "time": 1_600_000_000 + 60 * number,
+            "kind": "rating" if value else "click",
+            "item": f"p{item}",
+            "title": TITLES[item],
+            "value": value,
+        }
+
+
+def measure(count):
+    with TemporaryDirectory() as folder, PersonaGraph(Path(folder, "a.db")) as graph:
+        with Path(folder, "log.csv").open("w", newline="") as file:
+            writer = csv.DictWriter(file, next(item_events(1, 1)))
+            writer.writeheader()
+            writer.writerows(item_events(count, count // EVENTS_A_USER))
+        graph.ingest({"user": "first", "kind": "view", "title": title} for title in TITLES)
+        seconds = timed(graph.ingest, Path(folder, "log.csv"))
+        size = sum(path.stat().st_size for path in Path(folder).glob("a.db*"))
+    return f"{count / seconds:,.0f} | {peak_memory():,.0f} MiB | {size / 2**20:,.0f} MiB"
+
+
+def main(*counts):
+    print("| Events | A second | Peak memory | Store |")
+    for count in map(int, counts or (10_000, 100_000, 1_000_000)):
+        print(f"| {count:,} | {apart(measure, count)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
