@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from personagraph.graph.ageing import Ageing
 from personagraph.graph.entities import EntityIndex
 from personagraph.graph.history import Entry
-from personagraph.graph.ratings import Habit, habit_of, tally_ratings
+from personagraph.graph.ratings import Habit, habit_of, own_ratings
 from personagraph.records import Event, Preference
 from personagraph.text.phrases import phrase_key
 
@@ -35,7 +35,7 @@ STRONGEST_TASTE = {"category": 0.85, "other": 0.6}
 
 def action_scores(events: Sequence[Event]) -> dict[int, float]:
     """What each of the user's own actions says, by row."""
-    habit = habit_of(tally_ratings(events))
+    habit = habit_of(own_ratings(events))
     return {row: score for row, e in enumerate(events) if (score := action_score(e, habit)) is not None}
 
 

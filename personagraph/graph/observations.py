@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 
 from personagraph.graph.behaviour import VERDICTS, action_score
 from personagraph.graph.history import Entry
-from personagraph.graph.ratings import RatingTally, habit_of, tally_ratings
+from personagraph.graph.ratings import Habit, Rating, habit_of, own_ratings
 from personagraph.graph.resolution import Keys, Resolver
 from personagraph.records import Polarity, Source
 
@@ -43,7 +43,8 @@ class Observations:
 
     size: int = 0
     key_of: Keys = field(default_factory=Keys)
-    ratings: RatingTally = field(default_factory=Counter)
+    ratings: Sequence[Rating] = ()
+    habit: Habit | None = None
     items: Mapping[str, str] = field(default_factory=dict)
     favourites: Mapping[str, Collection[str]] = field(default_factory=dict)
     by_key: Mapping[str, tuple[Observation, ...]] = field(default_factory=dict)
@@ -58,9 +59,9 @@ class Observations:
     def extended(self, history: Sequence[Entry], resolver: Resolver) -> "Observations":
         """It starts again if the new events change what an old one is about, or what a rating means."""
         entries = list(enumerate(history[self.size :], self.size))
-        ratings = self.ratings + tally_ratings(entry.event for _, entry in entries)
+        ratings = [*self.ratings, *own_ratings(entry.event for _, entry in entries)]
         habit, key_of = habit_of(ratings), self.key_of.under(resolver)
-        if not key_of or (self.ratings and habit != habit_of(self.ratings)):
+        if not key_of or (self.ratings and habit != self.habit):
             return Observations().extended(history, resolver)
         actions = {row: act for row, e in entries if (act := _action(e, action_score(e.event, habit)))}
         items = {act.item: key_of(act.name) for act in reversed(actions.values())} | dict(self.items)
@@ -83,7 +84,9 @@ class Observations:
         former = (key for kind, keys in self.favourites.items() if favourites[kind] != keys for key in keys)
         by_key = {**self.by_key, **{key: (*self.by_key.get(key, ()), *own) for key, own in new.items()}}
         touched = dict.fromkeys([*new, *former])
-        return Observations(len(history), key_of, ratings, items, favourites, by_key, touched, self.size > 0)
+        return Observations(
+            len(history), key_of, ratings, habit, items, favourites, by_key, touched, self.size > 0
+        )
 
 
 class _Action(NamedTuple):

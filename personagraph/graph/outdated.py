@@ -25,7 +25,7 @@ class Outdated(Mapping[int, Preference | Fact]):
 
     def __init__(self, endings: Iterable[Ending], events: int) -> None:
         self._endings = list(endings)
-        _, rows, by = zip(*self._endings, strict=True) if self._endings else ((), (), ())
+        rows, by = [ending.rows for ending in self._endings], [ending.by for ending in self._endings]
         old = np.fromiter(chain.from_iterable(rows), int)
         numbers = np.repeat(np.arange(len(rows)), list(map(len, rows)))
         pairs = np.sort(old * events + np.array(by, int)[numbers])

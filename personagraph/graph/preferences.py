@@ -29,10 +29,11 @@ class PreferenceState(NamedTuple):
 
 @dataclass
 class _Spell:
-    """A stretch of time in which one attitude to one thing held."""
+    """A stretch of time in which one attitude to one thing held. `end` is the place of `ended_by`."""
 
     seen: list[Observation] = field(default_factory=list)
     ended_by: Observation | None = None
+    end: int = 0
     peak: float = 0.0
 
     def add(self, observation: Observation) -> None:
@@ -62,9 +63,15 @@ class Attitudes:
         """Only the things that a new event bears on are played through again."""
         observations = self.observations.extended(history, resolver)
         earlier = self if observations.continues else Attitudes()
-        spells = {key: list(filter(_counts, _spells(observations.of(key)))) for key in observations.touched}
-        endings = {key: list(_endings(own, history)) for key, own in spells.items()}
-        return Attitudes(observations, {**earlier.spells, **spells}, {**earlier.endings, **endings})
+        spells, endings = dict(earlier.spells), dict(earlier.endings)
+        for key in observations.touched:
+            seen = list(_not_overruled(observations.of(key)))
+            # A spell that is over stays as it was, unless a new favourite weakens what was said in it.
+            over = 0 if any(each.favourite for each in seen) else len(endings.get(key, ()))
+            later = list(filter(_counts, _spells(seen, spells[key][over - 1].end if over else 0)))
+            spells[key] = [*spells.get(key, ())[:over], *later]
+            endings[key] = [*endings.get(key, ())[:over], *_endings(later, history)]
+        return Attitudes(observations, spells, endings)
 
     def state(
         self, history: Sequence[Entry], tastes: Mapping[str, Preference], ageing: Ageing
@@ -106,11 +113,11 @@ def _not_overruled(observations: Iterable[Observation]) -> Iterator[Observation]
             yield each
 
 
-def _spells(observations: Iterable[Observation]) -> Iterator[_Spell]:
+def _spells(observations: Sequence[Observation], start: int) -> Iterator[_Spell]:
     spell = _Spell()
-    for new in _not_overruled(observations):
+    for place, new in enumerate(observations[start:], start):
         if spell.seen and spell.gives_way_to(new):
-            spell.ended_by = new
+            spell.ended_by, spell.end = new, place
             yield spell
             spell = _Spell()
         if not new.withdrawn and (not spell.seen or spell.seen[0].polarity == new.polarity):

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from math import fsum
 from typing import NamedTuple, TypeAlias
 
 from personagraph.records import Event
 
 Scale: TypeAlias = tuple[float, float]
-RatingTally: TypeAlias = Counter[tuple[float, Scale | None]]
+Rating: TypeAlias = tuple[float, Scale | None]
 
 # On a scale from 0 to 1, people treat a little above the middle as "so-so".
 NEUTRAL = 0.55
@@ -16,6 +15,8 @@ NEUTRAL = 0.55
 HABIT_SHARE = 0.6
 # The number of ratings at which half of that pull applies.
 HABIT_RATINGS = 8
+# A step is the next power of two above this fraction of the ratings.
+STEPS = 64
 USUAL_TOPS = (5, 10, 100)
 
 
@@ -31,15 +32,17 @@ class Habit(NamedTuple):
         return max(-1.0, min(1.0, 2 * (share - self.neutral)))
 
 
-def tally_ratings(events: Iterable[Event]) -> RatingTally:
-    return Counter((e.value or 0, e.scale) for e in events if e.kind == "rating" and e.role == "user")
+def own_ratings(events: Iterable[Event]) -> list[Rating]:
+    return [(e.value or 0, e.scale) for e in events if e.kind == "rating" and e.role == "user"]
 
 
-def habit_of(ratings: RatingTally) -> Habit:
-    """The neutral point is rounded, so that one more rating seldom changes what the others mean."""
-    inferred, count = infer_scale([value for value, scale in ratings if not scale]), ratings.total()
-    lean = fsum(n * (share_of(value, scale or inferred) - NEUTRAL) for (value, scale), n in ratings.items())
-    return Habit(inferred, round(NEUTRAL + HABIT_SHARE * lean / (count + HABIT_RATINGS), 3))
+def habit_of(ratings: Sequence[Rating]) -> Habit:
+    """A long history's neutral point moves in steps, so that one more rating seldom changes the others."""
+    inferred = infer_scale([value for value, scale in ratings if not scale])
+    count = len(ratings) - len(ratings) % (1 << (len(ratings) // STEPS).bit_length())
+    tally = Counter(ratings[:count])
+    lean = sum(n * (share_of(value, scale or inferred) - NEUTRAL) for (value, scale), n in tally.items())
+    return Habit(inferred, NEUTRAL + HABIT_SHARE * lean / (count + HABIT_RATINGS))
 
 
 def rating_scales(ratings: Sequence[Event]) -> list[Scale]:

@@ -151,7 +151,9 @@ class UserGraph:
     @cached_property
     def outdated(self) -> Outdated:
         of_facts = (story.endings for story in self.claims.stories.values())
-        return Outdated(chain(*self.attitudes.endings.values(), *of_facts), len(self.history))
+        return Outdated(
+            chain.from_iterable(chain(self.attitudes.endings.values(), of_facts)), len(self.history)
+        )
 
     @cached_property
     def grounds(self) -> Grounds:

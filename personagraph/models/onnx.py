@@ -13,6 +13,7 @@ from personagraph.records import PersonaGraphError
 from personagraph.records.stored import Vectors
 
 MAX_TOKENS = 256
+WORTH_THREADS = 4
 
 
 class OnnxEmbedder:
@@ -24,8 +25,8 @@ class OnnxEmbedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # int8 output depends on the rest of its batch, so each text runs alone, one on each core.
-        if len(texts) == 1:
-            return self._embed_one(texts[0])[np.newaxis]
+        if len(texts) < WORTH_THREADS:
+            return np.stack(list(map(self._embed_one, texts)))
         with ThreadPoolExecutor(cores()) as pool:
             return np.stack(list(pool.map(self._embed_one, texts)))
 
