@@ -1,6 +1,6 @@
 """One run of benchmarks/peer.py. It imports only the system that it times.
 
-Each system gives two functions: one that ingests the events, and one that searches.
+Each system gives two functions: one that ingests events, and one that searches.
 """
 
 import json
@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 
 
-def mem0(folder, events):
+def mem0(folder):
     """With no LLM it builds no graph. Its client wants a key all the same, and gets a closed local port."""
     from mem0 import Memory
 
@@ -30,7 +30,7 @@ def mem0(folder, events):
         }
     )
 
-    def ingest():
+    def ingest(events):
         for (user, _), turns in groupby(events, lambda event: (event["user"], event["session"])):
             messages = [{"role": "user", "content": turn["text"], "name": turn["speaker"]} for turn in turns]
             memory.add(messages, user_id=user, infer=False)
@@ -38,29 +38,33 @@ def mem0(folder, events):
     return ingest, lambda user, query: memory.search(query, filters={"user_id": user}, top_k=10)["results"]
 
 
-def personagraph(folder, events):
-    """Its ingest includes loading the models, which mem0 has done beforehand."""
+def personagraph(folder):
+    """Its ingest includes starting workers, and each user's first context, which builds the graph."""
     from personagraph import PersonaGraph
 
     graph = PersonaGraph(folder / "users.db")
 
-    def ingest():
+    def ingest(events):
         graph.ingest(events)
-        for user in graph.users():
+        for user in {event["user"] for event in events}:
             graph.user(user).context("What happened lately?")
 
     return ingest, lambda user, query: graph.user(user).search(query, k=10)
 
 
-def models(_, events):
+def models(_):
     """spaCy's whole pipeline and then the embedder, in one process. A search only embeds the query."""
-    from personagraph.models import Pipeline, choose_embedder
+    import spacy
 
-    pipeline, embedder, texts = Pipeline(), choose_embedder(None), [event["text"] for event in events]
+    from personagraph.models import DEFAULT_PIPELINE, choose_embedder
+    from personagraph.models.pipeline_files import locate_pipeline
 
-    def ingest():
+    nlp, embedder = spacy.load(locate_pipeline(DEFAULT_PIPELINE)), choose_embedder(None)
+
+    def ingest(events):
+        texts = [event["text"] for event in events]
         for start in range(0, len(texts), 64):
-            pipeline.parse(texts[start : start + 64])
+            list(nlp.pipe(texts[start : start + 64]))
             embedder.embed(texts[start : start + 64])
 
     return ingest, lambda _, query: embedder.embed([query])
@@ -74,10 +78,9 @@ def timed(call, *arguments):
 
 def main(system, folder):
     work = json.loads((folder / "work.json").read_text())
-    ingest, search = {each.__name__: each for each in (mem0, personagraph, models)}[system](
-        folder, work["events"]
-    )
-    seconds, _ = timed(ingest)
+    ingest, search = {each.__name__: each for each in (mem0, personagraph, models)}[system](folder)
+    ingest([work["events"][0] | {"user": "warm-up"}])
+    seconds, _ = timed(ingest, work["events"])
     searches, found = zip(*(timed(search, *question) for question in work["questions"]), strict=True)
     if not all(map(len, found)):
         sys.exit(f"{system} found nothing for some questions.")
