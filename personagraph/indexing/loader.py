@@ -25,7 +25,8 @@ from personagraph.stores import Browsable
 MOST_SHOWN_AFTER_ADD = 2000
 # Beyond its vectors and text: an event's records, its entities and its rows in the indexes.
 BYTES_PER_EVENT = 8000
-BYTES_PER_GRAPH = 20_000
+# Mostly the vectors of names, of which a short history has many for its length.
+BYTES_PER_GRAPH = 250_000
 
 
 @dataclass

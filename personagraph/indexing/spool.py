@@ -14,6 +14,9 @@ T = TypeVar("T")
 # A record's owner, its id, and its place in the order of its owner's records.
 Key: TypeAlias = tuple[str, str, str]
 
+# Rows come in no order, so the index of ids is written all over.
+CACHE_KIB = 16_000
+
 _ID = "owner = ? AND id = ?"
 _BY_ID = f"FROM records WHERE {_ID}"
 
@@ -76,6 +79,7 @@ class Spool(Generic[T]):
 def scratch_database() -> Iterator[sqlite3.Connection]:
     database = sqlite3.connect("")
     try:
+        database.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
         yield database
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode & 0xFF not in (

@@ -110,10 +110,11 @@ class SQLiteStore:
                     "version = excluded.version, last_position = max(last_position, excluded.last_position)",
                     (user, version, max((event.position for event in events), default=0)),
                 )
-                db.executemany(
-                    "REPLACE INTO events VALUES (?,?,?,?,?,?,?,?,?,?,?)", rows.event_rows(events, version)
-                )
-            db.execute("UPDATE store SET written = written + ?", (sum(len(c.events) for c in changes),))
+            written = [stored for change in changes for stored in change.events]
+            db.executemany(
+                "REPLACE INTO events VALUES (?,?,?,?,?,?,?,?,?,?,?)", rows.event_rows(written, version)
+            )
+            db.execute("UPDATE store SET written = written + ?", (len(written),))
             return True
 
     def tombstones(self, user: str) -> bytes:
