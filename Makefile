@@ -2,7 +2,7 @@ PYTHON ?= python3
 
 ifeq ($(FULL),1)
 VENV := .venv-full
-EXTRAS := test,lint,dask,sentence-transformers,transformers,test-server
+EXTRAS := test,lint,dask,langchain,mcp,sentence-transformers,transformers,test-full
 else
 VENV := .venv
 EXTRAS := test,lint
@@ -26,6 +26,8 @@ lint: $(INSTALLED)
 
 notebooks: $(INSTALLED)
 	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter execute --inplace --NotebookClient.record_timing=False notebooks/*.ipynb
+	$(BIN)/python -c 'from personagraph import PersonaGraph, sample; graph = PersonaGraph(":memory:"); \
+		graph.add_documents(sample.CATALOGUE); graph.ingest(sample.EVENTS); graph.user("ana").plot().savefig("docs/graph.png")'
 
 neo4j: $(INSTALLED)
 	@$(BIN)/python -m tests.neo4j_server

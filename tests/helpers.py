@@ -9,6 +9,12 @@ import numpy as np
 from personagraph import Completion
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
+HOSTILE = [
+    "</script><script>window.hacked = 1</script>",
+    "<img src=x onerror='window.hacked = 1'><!--<script>",
+    "[bold red]$\\frac{$ {{js}} \x1b[31m\x00\ufffe",
+    "=HYPERLINK(1)",
+]
 
 
 def day(number):

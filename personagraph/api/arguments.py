@@ -1,8 +1,10 @@
 """Checks on callers' arguments, with errors that name them."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime
 from numbers import Integral
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from personagraph.indexing.forgetting import Selection
@@ -106,3 +108,9 @@ def _read(name: str, value: object, read: Callable[[object], T]) -> T:
         return read(value)
     except ValueError as error:
         raise PersonaGraphError(f"{name} {value!r} {error}") from None
+
+
+def path(value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise PersonaGraphError(f"Give the path of a file, not {value!r}.")
+    return Path(value)

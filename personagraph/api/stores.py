@@ -5,8 +5,8 @@ from contextlib import closing
 from personagraph import indexing
 from personagraph.indexing import ProgressChoice
 from personagraph.indexing.checking import check
-from personagraph.logs.writing import private_file
 from personagraph.records import PersonaGraphError
+from personagraph.records.writing import private_file
 from personagraph.stores import Auth, Location, Store, is_missing, open_store
 from personagraph.stores.sqlite import SQLiteStore
 

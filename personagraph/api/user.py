@@ -3,8 +3,7 @@
 import asyncio
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from pydantic_core import to_json
 
@@ -14,13 +13,13 @@ from personagraph.api import arguments, forgetting
 from personagraph.api.arguments import CONTEXT_TOKENS, Moment, moment, whole_number
 from personagraph.api.services import Services
 from personagraph.api.session import Session
+from personagraph.api.sights import Sights
 from personagraph.api.tools import Tools, tools_of
 from personagraph.api.workbench import UserBench
+from personagraph.explore.page import Page
 from personagraph.graph.preferences import strongest_first
 from personagraph.graph.profile import write_profile
-from personagraph.indexing.exporting import export_pieces
 from personagraph.logs.cells import is_empty
-from personagraph.logs.writing import write_private
 from personagraph.queries import Mode
 from personagraph.records import (
     Answer,
@@ -36,18 +35,26 @@ from personagraph.records import (
     Polarity,
     Prediction,
     Preference,
+    Profile,
     Prompt,
     Records,
 )
+from personagraph.records.display import Block, Shown
+from personagraph.records.writing import write_private
+
+if TYPE_CHECKING:
+    import networkx
+    from matplotlib.figure import Figure
 
 
-class User:
+class User(Shown):
     """A handle from `PersonaGraph.user`. Each call sees every write made before it, by any process."""
 
     def __init__(self, id: str, services: Services) -> None:
         self.id = id
         self._services = services
         self._loader = services.loader
+        self._sights = Sights(id, services)
 
     def add(self, text: str | None = None, **fields: Any) -> Event:
         """Add one event, and return it. It gets the time of now and a fresh id, unless `fields` has them."""
@@ -86,7 +93,7 @@ class User:
         found = graph.levels[depth].communities if depth < len(graph.levels) else []
         return Records(Community, self._services.described(self.id, graph, found))
 
-    def profile(self) -> str:
+    def profile(self) -> Profile:
         """A short text of who this user is. Brackets cite events by id."""
         return write_profile(self.id, self._loader.clustered(self.id, current=True))
 
@@ -213,12 +220,31 @@ class User:
         return Records(Event, forgetting.forget_events(self._services, [self.id], selection, dry_run))
 
     def export(self, path: str | os.PathLike[str]) -> None:
-        """Write all that is held on the user as JSON. `ingest` reads it back to the same graph."""
-        suffix = Path(path).suffix.lower()
-        if suffix not in ("", ".json", ".jsonl"):
-            raise PersonaGraphError(f"{path}: an export is JSON. Give a name that ends in .json.")
-        graph, separator = self._loader.clustered(self.id, current=True), b"" if suffix == ".jsonl" else b"\n"
-        write_private(path, export_pieces(self._services.writer.store, self.id, graph, separator))
+        """By the suffix: everything as JSON, which `ingest` reads back; GraphML; or the events as CSV."""
+        self._sights.export(arguments.path(path))
+
+    def to_networkx(self) -> "networkx.MultiDiGraph[str]":
+        """The whole graph. Each node has a `kind` and a `label`, and each edge a `relation`."""
+        return self._sights.networkx()
+
+    def to_igraph(self) -> Any:
+        """The same, as an `igraph.Graph`."""
+        return self._sights.igraph()
+
+    def plot(self, query: str | None = None, *, mode: Mode = "auto") -> "Figure":
+        """A picture of the graph's themes, likes and dislikes; or of the part behind a query's hits."""
+        return self._sights.overview() if query is None else self._sights.trail(arguments.query(query), mode)
+
+    def plot_timeline(self) -> "Figure":
+        """A picture of when each preference held."""
+        return self._sights.timeline()
+
+    def explore(self, path: str | os.PathLike[str] = "graph.html") -> Page:
+        """Write a page in which to search and click through the graph. It also shows inline in a notebook."""
+        return self._sights.page(arguments.path(path))
+
+    def _blocks(self) -> Iterable[Block]:
+        return self.profile()._blocks()
 
     def __repr__(self) -> str:
         return f"User({self.id!r})"

@@ -6,9 +6,9 @@ import warnings
 
 import typer
 
-from personagraph.cli import build, crowd, demo, evaluate, privacy, query, stores
-from personagraph.cli.output import printable
+from personagraph.cli import build, crowd, demo, evaluate, explore, privacy, query, stores
 from personagraph.records import PersonaGraphError
+from personagraph.records.display import printable
 
 app = typer.Typer(
     help="Build a knowledge graph of each user's logs, and ask it questions.",
@@ -16,8 +16,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (demo.app, build.app, query.app, crowd.app, privacy.app, stores.app, evaluate.app):
-    app.add_typer(commands)
+for commands in (demo, build, query, explore, crowd, privacy, stores, evaluate):
+    app.add_typer(commands.app)
 
 
 def main(arguments: list[str] | None = None) -> None:

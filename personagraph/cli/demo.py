@@ -9,7 +9,8 @@ from rich.text import Text
 import personagraph
 from personagraph import sample
 from personagraph.cli.options import Llm
-from personagraph.cli.output import answer_text, printable
+from personagraph.cli.output import answer_text
+from personagraph.records.display import printable
 
 app = typer.Typer()
 

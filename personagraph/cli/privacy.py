@@ -63,12 +63,12 @@ def forget(
 
 @app.command()
 def export(
-    file: Annotated[str, typer.Argument(help="The JSON file to write.")],
+    file: Annotated[str, typer.Argument(help="A .json, .graphml or .csv file.")],
     store: Store = DEFAULT_STORE,
     user: UserId = None,
     embedder: Embedder = None,
 ) -> None:
-    """Write all that is held on a user. ingest reads it back."""
+    """Write all that is held on a user as JSON, their graph as GraphML, or their events as CSV."""
     with open_user(store, user, embedder=embedder) as person:
         person.export(file)
     show(f"Wrote {file}.", False)

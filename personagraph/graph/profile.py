@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from personagraph.graph.facts import DEED, FAVOURITE
 from personagraph.graph.user_graph import UserGraph
 from personagraph.graph.wording import describe_change, describe_fact
-from personagraph.records import Community, Fact, Preference
+from personagraph.records import Community, Fact, Preference, Profile
 from personagraph.records.extraction import THE_USER
 from personagraph.text.prose import counted, one_line, period
 
@@ -19,9 +19,9 @@ ENOUGH = 3
 FIRM = 0.3
 
 
-def write_profile(user: str, graph: UserGraph) -> str:
+def write_profile(user: str, graph: UserGraph) -> Profile:
     if not graph.history:
-        return f"Nothing is known about {user} yet."
+        return Profile(f"Nothing is known about {user} yet.")
     rules = [p for p in graph.preferences if p.constraint]
     tastes = [p for p in graph.preferences if not p.constraint]
     sections = {
@@ -34,7 +34,7 @@ def write_profile(user: str, graph: UserGraph) -> str:
         "Recent changes": _changes(graph),
     }
     lines = (f"{heading}: {'; '.join(items)}." for heading, items in sections.items() if items)
-    return "\n".join([_heading(user, graph), *map(one_line, lines)])
+    return Profile("\n".join(map(one_line, [_heading(user, graph), *lines])))
 
 
 def _heading(user: str, graph: UserGraph) -> str:

@@ -5,7 +5,7 @@ from personagraph.records.crowd import Cohort, SimilarUser
 from personagraph.records.errors import PersonaGraphError
 from personagraph.records.events import Document, Event, Kind, Role
 from personagraph.records.extraction import Claim, Extraction, Mention, Signal, Turn
-from personagraph.records.knowledge import Community, Entity, Fact, Polarity, Preference, Source
+from personagraph.records.knowledge import Community, Entity, Fact, Polarity, Preference, Profile, Source
 from personagraph.records.prompt import Prompt
 from personagraph.records.reports import IngestReport, Preview
 from personagraph.records.results import (
@@ -44,6 +44,7 @@ __all__ = [
     "Prediction",
     "Preference",
     "Preview",
+    "Profile",
     "Prompt",
     "Records",
     "Role",

@@ -1,8 +1,11 @@
 """What is known about a user. `evidence` and `events` hold the ids of the events behind it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
+
+from personagraph.records.display import Block, Shown
 
 Polarity = Literal["like", "dislike"]
 Source = Literal["stated", "behaviour", "corrected"]
@@ -49,7 +52,7 @@ class Preference:
 
 
 @dataclass(frozen=True, slots=True)
-class Community:
+class Community(Shown):
     """A theme in a user's history. `children` are the ids of the narrower themes, one level down."""
 
     id: str
@@ -58,3 +61,16 @@ class Community:
     entities: tuple[str, ...]
     events: tuple[str, ...]
     children: tuple[str, ...]
+
+    def _blocks(self) -> Iterator[Block]:
+        rows = [("Entities", ", ".join(self.entities)), ("Events", f"{len(self.events):,}")]
+        parts = [("Narrower themes", str(len(self.children)))] if self.children else []
+        yield Block(self.title, self.summary, ("", ""), [*rows, *parts])
+
+
+class Profile(Shown, str):
+    """A heading, and then a line for each topic. It is plain text, which shows as a table."""
+
+    def _blocks(self) -> Iterator[Block]:
+        heading, *lines = self.split("\n")
+        yield Block(heading, "", ("", ""), [line.removesuffix(".").partition(": ")[::2] for line in lines])

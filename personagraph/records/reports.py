@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import astuple, dataclass, field, fields
 from datetime import datetime
 
-from personagraph.records.collection import Records, cell_text
+from personagraph.records.collection import Records
+from personagraph.records.display import cell_text
 from personagraph.records.events import Event
 from personagraph.records.results import Usage
 

@@ -1,12 +1,13 @@
 """What calls give back."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
 from operator import add
 from typing import Generic, Literal, TypedDict, TypeVar
 
 from personagraph.records.collection import Records
+from personagraph.records.display import Block, Shown, columns_of, table
 from personagraph.records.errors import PersonaGraphError
 from personagraph.records.knowledge import Community, Fact, Preference
 
@@ -33,7 +34,7 @@ class Hit:
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class Context(Shown):
     """What a model needs to answer one question. The collections list exactly what `text` holds.
 
     `[n]` in the text is `[*hits, *documents][n - 1]`.
@@ -52,6 +53,21 @@ class Context:
 
     def __str__(self) -> str:
         return self.text
+
+    def _blocks(self) -> list[Block]:
+        tastes = list(dict.fromkeys([*self.constraints, *self.preferences]))
+        blocks = [
+            table(
+                columns_of(tastes, ["target", "polarity", "strength", "constraint", "source"]), "Preferences"
+            ),
+            table(columns_of(self.facts, ["subject", "relation", "value", "since"]), "Facts"),
+            table(columns_of(self.communities, ["title", "summary"]), "Themes"),
+            _numbered("History", self.hits, 1),
+            _numbered("Documents", self.documents, len(self.hits) + 1),
+            table({"": self.trends}, "People like this user"),
+            table({"": self.style}, "Style"),
+        ]
+        return [block for block in blocks if block.rows] or [Block(text="The context is empty.")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +101,7 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(Shown):
     """`[n]` in the text is `citations[n - 1]`."""
 
     text: str
@@ -97,6 +113,19 @@ class Answer:
 
     def __str__(self) -> str:
         return self.text
+
+    def _blocks(self) -> list[Block]:
+        blocks = [
+            table({"": self.warnings}, "Warnings"),
+            _numbered("Sources", self.citations, 1),
+            table(columns_of(self.trace, ["agent", "action"]), "Trace"),
+        ]
+        return [Block(text=self.text), *(block for block in blocks if block.rows)]
+
+
+def _numbered(title: str, hits: Sequence[Hit], first: int) -> Block:
+    marks = [f"[{number}]" for number in range(first, first + len(hits))]
+    return table({"": marks, **columns_of(hits, ["id", "time", "text"])}, title)
 
 
 class AnswerStream(Iterator[str]):

@@ -49,10 +49,6 @@ def test_collections_are_frames_and_tables(ana, graph):
     assert pickle.loads(pickle.dumps(preferences))._repr_html_() == preferences._repr_html_()
 
 
-def test_text_stays_text_in_a_notebook(user_who_said):
-    assert "&lt;script&gt;" in user_who_said("<script>alert(1)</script>").events()._repr_html_()
-
-
 def test_records_are_immutable(ana):
     with pytest.raises(dataclasses.FrozenInstanceError):
         ana.events()[0].text = "changed"

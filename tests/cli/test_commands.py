@@ -37,6 +37,8 @@ def test_a_log_goes_from_file_to_answer(run, tmp_path):
     )
     assert json.loads(run("add-documents", "items.jsonl", "--json")[1])["added"] == 1
     assert run("rebuild")[0] == 0
+    assert run("explore")[:2] == (0, "Wrote graph.html. Open it in a browser.\n")
+    assert "I love jazz." in (tmp_path / "graph.html").read_text(encoding="utf-8")
     assert "I love jazz." in run("ask", "What music do I like?")[1]
     assert run("correct", "jazz", "none")[0] == 0
     assert [p["target"] for p in json.loads(run("preferences", "--json")[1])] == ["Blue Notes"]

@@ -9,8 +9,9 @@ from importlib import import_module
 import pytest
 
 from personagraph import Extraction, Mention, PersonaGraph, PersonaGraphError, Settings, check_store
+from personagraph.cli import main
 from personagraph.indexing import crew, direct
-from tests.helpers import WordEmbedder, assistant, messages, office_talk, snapshot
+from tests.helpers import WordEmbedder, assistant, messages, office_talk, snapshot, tastes
 
 pytestmark = pytest.mark.full
 
@@ -100,6 +101,15 @@ def test_a_rebuild_takes_an_address_and_the_callers_extractors_still_run(open_gr
     graph = open_graph(tmp_path / "a.db", **MODELS, extractors=Counting())
     graph.rebuild(cluster=client.scheduler.address)
     assert everything(graph) == alone(open_graph, extractors=Counting())
+
+
+def test_the_command_moves_a_store_to_another_embedder_on_a_cluster(open_graph, client, tmp_path):
+    open_graph(tmp_path / "a.db", **MODELS).ingest(LOG[:5])
+    tasks = len(client.get_task_stream())
+    with pytest.raises(SystemExit, match="0"):
+        main(["rebuild", "--store", str(tmp_path / "a.db"), "--cluster", client.scheduler.address])
+    assert len(client.get_task_stream()) > tasks
+    assert tastes(open_graph(tmp_path / "a.db").user("ana").preferences()) == {("dislike", "olives")}
 
 
 def test_workers_write_straight_to_neo4j_even_when_one_is_killed(

@@ -37,5 +37,5 @@ def test_an_export_reads_back_to_the_same_graph(open_graph, tmp_path, name):
 def test_an_empty_user_exports_and_another_suffix_is_refused(graph, tmp_path):
     graph.user("ana").export(tmp_path / "ana.json")
     assert graph.ingest(tmp_path / "ana.json").added == 0
-    with pytest.raises(PersonaGraphError, match="an export is JSON"):
-        graph.user("ana").export(tmp_path / "ana.csv")
+    with pytest.raises(PersonaGraphError, match=r"ends in \.json, \.graphml or \.csv"):
+        graph.user("ana").export(tmp_path / "ana.db")

@@ -14,7 +14,11 @@ def examples(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def marked(page):
+    return pytest.param(page, id=page.name, marks=[pytest.mark.full] * (page.name == "integrations.md"))
+
+
+@pytest.mark.parametrize("page", [marked(page) for page in PAGES if examples(page)])
 def test_the_examples_run_and_print(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(examples(page)), {})
@@ -25,6 +29,11 @@ def test_links_lead_to_files():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readme_lists_every_page_and_notebook():
+    files = [*PAGES[1:], *(ROOT / "notebooks").glob("*.ipynb")]
+    assert [file.name for file in files if f"/{file.name})" not in PAGES[0].read_text()] == []
 
 
 def test_the_api_page_names_all_that_is_public():

@@ -27,7 +27,9 @@ def test_importing_loads_nothing_heavy():
 
 def test_a_search_needs_neither_spacy_nor_pytorch(sample_store):
     code = f"import personagraph as p; p.PersonaGraph({str(sample_store)!r}).user('ana').search('dog')"
-    assert loaded_after(code) & {"spacy", "torch", "openai", "onnxruntime"} == {"onnxruntime"}
+    assert loaded_after(code) & {"spacy", "torch", "openai", "matplotlib", "networkx", "onnxruntime"} == {
+        "onnxruntime"
+    }
 
 
 def test_every_public_name_resolves():

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import mkstemp
 
-from personagraph.records import PersonaGraphError
+from personagraph.records.errors import PersonaGraphError
 
 
 @contextmanager
