@@ -95,7 +95,8 @@ class Chooser:
         graph, model, catalogue = self.loader.graph(user), self.crowd.ratings.get(), self.crowd.catalogue()
         own = ratings.own_rated(graph)
         stored = catalogue.stored[catalogue.row_of[item]] if item in catalogue.row_of else None
-        subject = ratings.Subject(text, item, self._vector(text or ("" if stored else item or ""), stored))
+        vector = self._vector(text or ("" if stored else item or ""), stored)
+        subject = ratings.Subject(text, item, vector, stored.document.tags if stored else ())
         estimate = ratings.predict_rating(model, own, subject, self.settings.without)
         if not self.llm:
             return estimate

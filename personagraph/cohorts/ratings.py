@@ -1,5 +1,6 @@
 """Predicting a rating: the user's habit, the item's standing, their nearest ratings, and a review's words."""
 
+import math
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ class Subject(NamedTuple):
     text: str | None
     item: str | None
     vector: Vectors
+    tags: tuple[str, ...] = ()
 
 
 def own_rated(graph: UserGraph) -> Examples:
@@ -37,6 +39,12 @@ def scale_for(model: RatingModel, own: Examples) -> tuple[float, float]:
     """That of the user's latest rating, or else the crowd's."""
     low, high = rating_scales(own.events)[-1] if own.entries else model.scale
     return low, high
+
+
+def _shared_tags(own: Examples, tags: Collection[str]) -> np.ndarray:
+    """The cosine of each example's tags with these. Two films' words may hide that both are horror."""
+    wanted, each = set(tags), (set(entry.tags) for entry in own.entries)
+    return np.array([len(wanted & its) / math.sqrt(len(wanted) * len(its) or 1) for its in each])
 
 
 def predict_rating(
@@ -54,7 +62,8 @@ def predict_rating(
 
     surprises = shares - mean - user_lean - np.array([leans.get(item_of(e) or "", 0.0) for e in events])
     same = np.array([bool(subject.item) and item_of(event) == subject.item for event in events], bool)
-    weights = np.maximum(own.similarity(subject.vector).clip(0) ** SHARPNESS, same)
+    closeness = np.maximum(own.similarity(subject.vector), _shared_tags(own, subject.tags))
+    weights = np.maximum(closeness**SHARPNESS, same)
     share = mean + user_lean + item_lean + weights @ surprises / (weights.sum() + NEAREST_DOUBT)
 
     def shown(share: float) -> float:

@@ -80,6 +80,17 @@ def test_an_items_rating_follows_like_items(cinema):
     assert "you gave 5 to" in ratings[0].why
 
 
+def test_an_items_rating_follows_items_with_its_tags(graph):
+    films = {"Cellar": "horror", "Pines": "horror", "Boots": "comedy", "Picnic": "comedy"}
+    graph.add_documents({"id": title, "title": title, "tags": [tag]} for title, tag in films.items())
+    graph.add_documents([{"id": "new", "title": "Ward Nine", "text": "A nurse's shift.", "tags": ["horror"]}])
+    graph.ingest(
+        {"user": "ana", "item": title, "value": 1 if tag == "horror" else 5, "scale": (1, 5)}
+        for title, tag in films.items()
+    )
+    assert graph.user("ana").predict_rating(item="new").value < 2
+
+
 def test_with_nothing_known_a_rating_has_no_confidence(graph):
     prediction = graph.user("ana").predict_rating(item=7)
     assert (round(prediction.value), prediction.confidence) == (3, 0)
