@@ -54,7 +54,7 @@ def plot_overview(user: str, graph: UserGraph) -> Figure:
     for first, second in related:
         canvas.line(markers[first], markers[second], color=FAINT, lw=0.6, alpha=0.45)
     for text, place in zip((*hubs, *labels), (*centres, *places), strict=True):
-        text.set_position(tuple(place))
+        text.set(position=tuple(place), visible=not np.isnan(place).any())
     for (thing, home), place in zip(homes.items(), markers, strict=True):
         marker = LOOKS[thing.current.polarity if thing.current else None][0]
         size = (10 if thing.current else 6) + min(np.log2(len(thing.rows)), 3)
@@ -76,7 +76,7 @@ def _telling_things(graph: UserGraph, communities: int) -> dict[Thing, int]:
     for thing in sorted(things_of(graph).values(), key=weight, reverse=True):
         members[thing.home(graph.levels[0].labels)].append(thing)
     each = min(MOST_THINGS // communities, MOST_A_COMMUNITY)
-    return {thing: home for home in range(communities) for thing in members[home][:each]}
+    return {t: home for n in range(each) for home in range(communities) for t in members[home][n : n + 1]}
 
 
 def _closest_pairs(things: Sequence[Thing], events: int) -> list[tuple[int, int]]:
@@ -120,16 +120,16 @@ def _wished_places(hubs: int, homes: np.ndarray, related: Sequence[tuple[int, in
 
 
 def _without_overlap(wished: np.ndarray, sizes: Sequence[np.ndarray]) -> np.ndarray:
-    """Each box in turn takes the free place that is nearest to its wish."""
+    """Each box in turn takes the free place that is nearest to its wish; or NaN, if there is none."""
     spots = np.stack(np.meshgrid(*(np.arange(low, high, 4.0) for low, high in FRAME.T)), -1).reshape(-1, 2)
-    places: list[np.ndarray] = []
-    for wish, size in zip(wished, sizes, strict=True):
-        clashes = ((spots - size / 2 < FRAME[0]) | (spots + size / 2 > FRAME[1])).any(axis=1) * len(sizes)
-        for place, other in zip(places, sizes, strict=False):
-            clashes += (abs(spots - place) < (size + other) / 2).all(axis=1)
-        free = spots[clashes == clashes.min()]
-        places.append(free[((free - wish) ** 2).sum(axis=1).argmin()])
-    return np.array(places)
+    places = np.full_like(wished, np.nan)
+    for number, (wish, size) in enumerate(zip(wished, sizes, strict=True)):
+        free = spots[((spots - size / 2 >= FRAME[0]) & (spots + size / 2 <= FRAME[1])).all(axis=1)]
+        for place, other in zip(places[:number], sizes, strict=False):
+            free = free[~(abs(free - place) < (size + other) / 2).all(axis=1)]
+        if len(free):
+            places[number] = free[((free - wish) ** 2).sum(axis=1).argmin()]
+    return places
 
 
 def _legend(canvas: Canvas) -> None:

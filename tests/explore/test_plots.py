@@ -10,7 +10,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 def labels(figure):
     figure.canvas.draw()
-    return {text: text.get_window_extent() for text in figure.axes[0].texts}
+    return {text: text.get_window_extent() for text in figure.axes[0].texts if text.get_visible()}
 
 
 def assert_readable(figure):
@@ -36,7 +36,9 @@ def test_long_names_do_not_collide(graph):
         for theme in themes
         for n in range(12)
     )
-    assert_readable(graph.user("ana").plot())
+    figure = graph.user("ana").plot()
+    assert_readable(figure)
+    assert len(labels(figure)) > 40
 
 
 def test_a_query_shows_its_path_and_its_hits(ana):
