@@ -55,10 +55,14 @@ class _Writer:
             for p in self.bearing
             if (is_topic and p.constraint) or set(terms(p.target)) & set(found.plan.terms)
         ]
-        return [*self._documents(MOST_QUOTES), *self.quotes(MOST_QUOTES), *self.listed(named)]
+        documents = self._documents(self._context.documents[:MOST_QUOTES])
+        return [*documents, *self.quotes(MOST_QUOTES), *self.listed(named)]
 
     def advice(self) -> list[str]:
-        suggested = self._documents(MOST_DOCUMENTS)
+        """A document with something that the user dislikes is offered only if there is no other."""
+        graph, plan, documents = self._found.graph, self._found.plan, self._context.documents
+        suitable = [hit for hit in documents if not conflicts(graph, plan, hit.text)]
+        suggested = self._documents((suitable or documents)[:MOST_DOCUMENTS])
         opening = (
             suggested or self.quotes(1 if self.bearing else MOST_QUOTES) or [NOTHING] * (not self.bearing)
         )
@@ -92,8 +96,7 @@ class _Writer:
             name = f"“{preference.target}”" if preference.item else preference.target
             yield f"{name} {self.citations.mark(source)}" if source else name
 
-    def _documents(self, count: int) -> list[str]:
-        hits = self._context.documents[:count]
+    def _documents(self, hits: Sequence[Hit]) -> list[str]:
         texts = (excerpt(layout.titled(hit), self._found.plan.terms, 2 * QUOTE_CHARACTERS) for hit in hits)
         return [f"- {text} {self.citations.mark(hit)}" for text, hit in zip(texts, hits, strict=True)]
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 SHOWN_ITEMS = 4
 SHOWN_CHARACTERS = 300
 PLAIN_WIDTH = 110
+UNBROKEN = 20
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_CELL = 'style="text-align:left;vertical-align:top"'
 
 
 class Block(NamedTuple):
@@ -124,4 +124,13 @@ def _html(block: Block) -> str:
 
 
 def _html_row(tag: str, cells: Iterable[str]) -> str:
-    return "<tr>" + "".join(f"<{tag} {_CELL}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+    return (
+        "<tr>" + "".join(f'<{tag} style="{_style(cell)}">{escape(cell)}</{tag}>' for cell in cells) + "</tr>"
+    )
+
+
+def _style(cell: str) -> str:
+    """A browser would break an id or a date at its hyphens."""
+    return (
+        f"text-align:left;vertical-align:top;white-space:{'nowrap' if len(cell) <= UNBROKEN else 'pre-line'}"
+    )

@@ -1,5 +1,6 @@
 import asyncio
 import re
+import shutil
 
 import pytest
 
@@ -85,6 +86,16 @@ def test_the_callers_own_model_can_answer(user_who_said):
 )
 def test_the_extractive_answer_opens_with_what_was_asked_for(ana, question, first_line):
     assert ana.ask(question).text.splitlines()[1].startswith(first_line)
+
+
+def test_advice_offers_something_disliked_only_if_there_is_nothing_else(open_graph, sample_store, tmp_path):
+    ana = open_graph(shutil.copy(sample_store, tmp_path)).user("ana")
+    ana.add("I can't stand tofu.", time="2025-09-10")
+    answer = ana.ask("What should I cook for dinner?")
+    assert any(hit.text.startswith("Mushroom risotto") for hit in answer.context.documents)
+    assert "- Red lentil dal" in answer.text
+    assert not re.search("^- .*(tofu|mushroom)", answer.text, re.MULTILINE)
+    assert "- Mushroom risotto" in ana.ask("How should I make mushroom risotto?").text
 
 
 def test_a_question_without_its_mark_is_no_evidence(user_who_said):
