@@ -2,7 +2,7 @@ PYTHON ?= python3
 
 ifeq ($(FULL),1)
 VENV := .venv-full
-EXTRAS := test,lint,dask,langchain,mcp,sentence-transformers,transformers,test-full
+EXTRAS := test,lint,dask,langchain,mcp,sentence-transformers,transformers,training,test-full
 else
 VENV := .venv
 EXTRAS := test,lint
@@ -15,8 +15,9 @@ INSTALLED := $(VENV)/.installed
 demo: $(INSTALLED)
 	@$(BIN)/personagraph demo
 
+# Many tests start Python, which without cached bytecode would compile spaCy each time.
 test: $(INSTALLED)
-	FULL=$(FULL) $(BIN)/pytest
+	FULL=$(FULL) PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadgroup --durations=15
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -11,7 +11,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from personagraph import PersonaGraph
-from personagraph.evaluation.datasets.locomo import load_locomo
+from personagraph.evaluation.datasets.retrieval import load_locomo
 from tests.neo4j_server import Server
 from tests.neo4j_server.fixtures import wipe
 

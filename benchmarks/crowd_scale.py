@@ -2,7 +2,7 @@
 
 python -m benchmarks.crowd_scale STORE [USERS]
 
-The store has half as many items as users, and 20 events a user. It is built if it is not there yet.
+The store has half as many items as users, and 20 events per user. It is built if it does not exist.
 """
 
 import subprocess
@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.measuring import peak_memory, timed
 from personagraph import PersonaGraph
 
-EVENTS_A_USER = 20
+EVENTS_PER_USER = 20
 GENRES = 50
 QUERIES = 500
 
@@ -24,18 +24,12 @@ def build(store, users):
     random, items = np.random.default_rng(0), users // 2
 
     def ratings(user):
-        genres = np.where(
-            random.random(EVENTS_A_USER) < 0.7, user, random.integers(GENRES, size=EVENTS_A_USER)
-        )
-        ranks = ((items // GENRES) ** random.random(EVENTS_A_USER)).astype(int)
+        is_favourite = random.random(EVENTS_PER_USER) < 0.7
+        genres = np.where(is_favourite, user, random.integers(GENRES, size=EVENTS_PER_USER))
+        ranks = ((items // GENRES) ** random.random(EVENTS_PER_USER)).astype(int)
         for number, item in enumerate(ranks * GENRES + genres % GENRES):
-            value = int(random.integers(2, 6))
-            yield {
-                "user": user,
-                "item": int(item),
-                "value": value,
-                "time": 1_700_000_000 + user + 3600 * number,
-            }
+            value, time = int(random.integers(2, 6)), 1_700_000_000 + user + 3600 * number
+            yield {"user": user, "item": int(item), "value": value, "time": time}
 
     with PersonaGraph(store) as graph:
         graph.add_documents(

@@ -20,17 +20,17 @@ _WORDS = (
 )
 TITLES = [" ".join(words) for words in product(*map(str.split, _WORDS))]
 ITEMS = len(TITLES)
-EVENTS_A_USER = 100
+EVENTS_PER_USER = 100
 
 
 def item_events(count, users, seed=0):
     """A few items are far more popular than the rest. Half of the events are ratings."""
-    draw = random.Random(seed)
+    generator = random.Random(seed)
     for number in range(count):
-        item = int(ITEMS ** draw.random()) - 1
-        value = draw.randint(1, 5) if number % 2 else None
+        item = int(ITEMS ** generator.random()) - 1
+        value = generator.randint(1, 5) if number % 2 else None
         yield {
-            "user": draw.randrange(users),
+            "user": generator.randrange(users),
             "time": 1_600_000_000 + 60 * number,
             "kind": "rating" if value else "click",
             "item": f"p{item}",
@@ -44,7 +44,7 @@ def measure(count):
         with Path(folder, "log.csv").open("w", newline="") as file:
             writer = csv.DictWriter(file, next(item_events(1, 1)))
             writer.writeheader()
-            writer.writerows(item_events(count, count // EVENTS_A_USER))
+            writer.writerows(item_events(count, count // EVENTS_PER_USER))
         graph.ingest({"user": "first", "kind": "view", "title": title} for title in TITLES)
         seconds = timed(graph.ingest, Path(folder, "log.csv"))
         size = sum(path.stat().st_size for path in Path(folder).glob("a.db*"))
@@ -52,7 +52,7 @@ def measure(count):
 
 
 def main(*counts):
-    print("| Events | A second | Peak memory | Store |")
+    print("| Events | Events per second | Peak memory | Store |")
     for count in map(int, counts or (10_000, 100_000, 1_000_000)):
         print(f"| {count:,} | {apart(measure, count)} |", flush=True)
 

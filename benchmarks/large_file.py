@@ -1,4 +1,4 @@
-"""Memory and time to read, check and spool a large made-up log, at a tenth of the size and in full.
+"""Time and peak memory to read and validate a large made-up log, at a tenth of the size and in full.
 
 python -m benchmarks.large_file csv|jsonl [MEGABYTES]
 """
@@ -23,11 +23,14 @@ class CheckedError(Exception):
 def write(path, megabytes):
     with path.open("w", newline="") as file:
         table = csv.DictWriter(file, ["user", "time", "text"])
-        put = table.writerow if path.suffix == ".csv" else lambda row: file.write(json.dumps(row) + "\n")
         if path.suffix == ".csv":
             table.writeheader()
         for number in range(megabytes * 10**6 // len(TEXT)):
-            put({"user": f"u{number % 1000}", "time": 1_700_000_000 + number, "text": f"{number} {TEXT}"})
+            row = {"user": f"u{number % 1000}", "time": 1_700_000_000 + number, "text": f"{number} {TEXT}"}
+            if path.suffix == ".csv":
+                table.writerow(row)
+            else:
+                print(json.dumps(row), file=file)
 
 
 def stop_when_checked(stage, done, total):
@@ -43,12 +46,8 @@ def main(suffix, megabytes="1000"):
             try:
                 graph.ingest(path, progress=stop_when_checked)
             except CheckedError as rows:
-                peak = peak_memory()
-                seconds = time.perf_counter() - start
-                print(
-                    f"{path.stat().st_size / 1e6:,.0f} MB, {rows} rows: {seconds:.1f} s, {peak:.0f} MiB",
-                    flush=True,
-                )
+                seconds, written = time.perf_counter() - start, path.stat().st_size / 1e6
+                print(f"{written:,.0f} MB, {rows} rows: {seconds:.1f} s, {peak_memory():.0f} MiB", flush=True)
 
 
 if __name__ == "__main__":

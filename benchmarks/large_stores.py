@@ -6,8 +6,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count, islice
 
 from personagraph import PersonaGraph
-from personagraph.indexing.writer import batches
-from personagraph.stores import Change, open_store
+from personagraph.stores import Change, batches, open_store
 
 START = datetime(2000, 1, 1, tzinfo=UTC)
 # In each lap, one turn in this many names things that no other lap does.
@@ -23,7 +22,7 @@ def analysed(events, folder):
 
 
 def laps(turns):
-    """The turns over and over, an hour apart."""
+    """The turns repeated without end, an hour apart. Each lap has its own ids and sessions."""
     for hour, (lap, stored) in enumerate((lap, stored) for lap in count() for stored in turns):
         event, prefix = stored.event, f"{lap}/{stored.event.user}/"
         moved = replace(

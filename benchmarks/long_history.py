@@ -14,7 +14,7 @@ from benchmarks.item_events import ITEMS, item_events
 from benchmarks.large_stores import analysed, fill, laps
 from benchmarks.measuring import apart, peak_memory, percentiles, timed
 from personagraph import PersonaGraph
-from personagraph.evaluation.datasets.locomo import load_locomo
+from personagraph.evaluation.datasets.retrieval import load_locomo
 
 USER = "long"
 QUERIES = 100

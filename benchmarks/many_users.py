@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.large_stores import analysed, fill, laps
 from benchmarks.measuring import apart, peak_memory, timed
 from personagraph import PersonaGraph
-from personagraph.evaluation.datasets.locomo import load_locomo
+from personagraph.evaluation.datasets.retrieval import load_locomo
 
 FEW = 100
 EVENTS_A_USER = 25

@@ -18,7 +18,7 @@ from statistics import median
 
 import psutil
 
-from personagraph.evaluation.datasets.locomo import load_locomo
+from personagraph.evaluation.datasets.retrieval import load_locomo
 
 QUIET = {"MEM0_TELEMETRY": "False", "HF_HUB_DISABLE_TELEMETRY": "1", "ORT_DISABLE_TELEMETRY": "1"}
 SAMPLE_SECONDS = 0.25

@@ -57,7 +57,7 @@ def models(_):
     import spacy
 
     from personagraph.models import DEFAULT_PIPELINE, choose_embedder
-    from personagraph.models.pipeline_files import locate_pipeline
+    from personagraph.models.nlp.download import locate_pipeline
 
     nlp, embedder = spacy.load(locate_pipeline(DEFAULT_PIPELINE)), choose_embedder(None)
 

@@ -15,14 +15,14 @@ from pathlib import Path
 from transformers import AutoTokenizer
 
 from personagraph import Completion, PersonaGraph, Prompt, Settings
-from personagraph.evaluation.datasets.prefeval import USERS, load_prefeval
-from personagraph.evaluation.datasets.shapes import read_json, read_records
+from personagraph.evaluation.datasets.common import read_json, read_records
+from personagraph.evaluation.datasets.preferences import PREFEVAL_USERS, load_prefeval
 from personagraph.evaluation.report import Report, estimate
 from personagraph.evaluation.run import prepare
-from personagraph.graphrag.prompting import chat_messages
-from personagraph.models.fetching import cache_folder
-from personagraph.models.local_chat import LocalChat
-from personagraph.text.prose import one_line
+from personagraph.graphrag.context.prompting import chat_messages
+from personagraph.models.llms.local_chat import LocalChat
+from personagraph.models.loading import cache_folder
+from personagraph.text.formatting import one_line
 from personagraph.text.terms import stems, words
 
 MODEL = "google/flan-t5-base"
@@ -101,8 +101,8 @@ def open_graph(store, without=(), **options):
 
 def locomo(reader, options):
     """Flat retrieval is BM25, the best baseline on this data."""
-    data, bench = prepare("locomo", options.path, options.store)
-    with open_graph(bench.store) as graph, open_graph(bench.store, ["meaning"]) as bm25:
+    data, experiment = prepare("locomo", options.path, options.store)
+    with open_graph(experiment.store) as graph, open_graph(experiment.store, ["meaning"]) as bm25:
         for case in sample(data.questions, options):
             gold = sorted(frozenset().union(*case.gold))
             found = contexts(graph.user(case.user), bm25.user(case.user), case.text, gold)
@@ -113,7 +113,10 @@ def locomo(reader, options):
 
 
 def prefeval(reader, options):
-    data = load_prefeval(options.path, range(USERS, USERS + 10) if options.held_back else range(USERS))
+    data = load_prefeval(
+        options.path,
+        range(PREFEVAL_USERS, PREFEVAL_USERS + 10) if options.held_back else range(PREFEVAL_USERS),
+    )
     records = (record for file in (options.path / "mcq_options").glob("*.json") for record in read_json(file))
     choices = {(r["question"], r["preference"]): r["classification_task_options"] for r in records}
     with open_graph(options.store or ":memory:") as graph:

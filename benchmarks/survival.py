@@ -43,7 +43,7 @@ JOBS = {
 
 
 def work(path, job, pipe):
-    """It tells the parent of each add that has returned."""
+    """Add three events, telling the parent of each once it has returned, and then do the job."""
     with open_graph(path) as graph:
         for number in range(3):
             graph.user("ben").add(f"note {number}", id=f"b{number}", time=day(number))
@@ -52,7 +52,7 @@ def work(path, job, pipe):
 
 
 def run(path, job, seconds=None):
-    """Whether it was killed, and the number of adds that it acknowledged."""
+    """Run a job in a child process. Returns whether it was killed, and how many adds it acknowledged."""
     output, pipe = os.pipe()
     child = FORK.Process(target=work, args=(path, job, pipe))
     child.start()
@@ -65,17 +65,21 @@ def run(path, job, seconds=None):
 
 
 def faults_after_a_kill(path, job, acknowledged, expected):
+    """Check the store as the kill left it, run the job again, and check the result."""
     with open_graph(path) as graph:
         ids = {event.id for event in graph.user("ana").events()}
         secrets = sum(id.startswith("secret") for id in ids)
-        yield from ["an add was lost"] * (len(graph.user("ben").events()) < acknowledged)
-        yield from ["an older event was lost"] * (not ids >= {event["id"] for event in log("kept", 400)})
-        yield from ["a forget was half done"] * (secrets not in ((0, 200) if job == "forget" else (200,)))
-        yield from ["bytes were left"] * (not secrets and b"secret" in bytes_of(path))
+        checks = {
+            "an add was lost": len(graph.user("ben").events()) < acknowledged,
+            "an older event was lost": not ids >= {event["id"] for event in log("kept", 400)},
+            "a forget was half done": secrets not in ((0, 200) if job == "forget" else (200,)),
+            "bytes were left": not secrets and b"secret" in bytes_of(path),
+        }
         yield from (fault for fault in check_store(path) if "rebuild was interrupted" not in fault)
         report = JOBS[job](graph)
-        yield from ["finished work was done again"] * (job == "import" and report.unchanged != len(ids) - 600)
-        yield from ["the result differs"] * (snapshot(graph.user("ana"), "number7") != expected)
+        checks["finished work was done again"] = job == "import" and report.unchanged != len(ids) - 600
+        checks["the result differs"] = snapshot(graph.user("ana"), "number7") != expected
+    yield from (fault for fault, is_found in checks.items() if is_found)
     yield from check_store(path)
 
 
@@ -83,7 +87,7 @@ def bytes_of(path):
     return b"".join(file.read_bytes() for file in path.parent.glob(f"{path.name}*"))
 
 
-def kills(folder, count):
+def kill_trials(folder, count):
     """Returns how often each job was killed, and the faults."""
     with open_graph(folder / "start.db") as graph:
         graph.ingest(log("kept", 400) + log("secret", 200))
@@ -95,11 +99,11 @@ def kills(folder, count):
         seconds[job] = time.perf_counter() - start
         with open_graph(folder / job) as graph:
             expected[job] = snapshot(graph.user("ana"), "number7")
-    chance, killed, faults = random.Random(0), Counter(), []
+    rng, killed, faults = random.Random(0), Counter(), []
     while killed.total() < count:
         job, path = list(JOBS)[killed.total() % len(JOBS)], folder / "trial.db"
         backup_store(folder / "start.db", path)
-        was_killed, acknowledged = run(path, job, chance.uniform(0, seconds[job]))
+        was_killed, acknowledged = run(path, job, rng.uniform(0, seconds[job]))
         killed[job] += was_killed
         faults += faults_after_a_kill(path, job, acknowledged, expected[job])
         for file in folder.glob("trial.db*"):
@@ -127,7 +131,7 @@ def read(path, writer, count, done, reads):
                 reads[writer] += 1
 
 
-def crowd(folder, count):
+def concurrent_use(folder, count):
     """Returns the number of reads, and the faults."""
     path, done, reads = folder / "shared.db", FORK.Array("i", WORKERS), FORK.Array("i", WORKERS)
     writers = [FORK.Process(target=write, args=(path, n, count, done)) for n in range(WORKERS)]
@@ -147,9 +151,9 @@ def crowd(folder, count):
 
 def main(kill_count="200", writes="250"):
     with TemporaryDirectory() as folder:
-        killed, faults = kills(Path(folder), int(kill_count))
+        killed, faults = kill_trials(Path(folder), int(kill_count))
         print(f"Kills: {killed}. Faults: {dict(Counter(faults)) or 'none'}.", flush=True)
-        reads, more = crowd(Path(folder), int(writes))
+        reads, more = concurrent_use(Path(folder), int(writes))
         print(f"{WORKERS * int(writes):,} writes beside {reads:,} reads. Faults: {more or 'none'}.")
     sys.exit(int(bool(faults or more)))
 

@@ -25,21 +25,26 @@ if TYPE_CHECKING:
         Context,
         Document,
         Entity,
+        EntityDetails,
         Event,
         Extraction,
         Fact,
         Hit,
         IngestReport,
+        InputError,
         Mention,
+        ModelError,
         PersonaGraphError,
         Prediction,
         Preference,
         Preview,
         Prompt,
+        Relation,
         Settings,
         Signal,
         SimilarUser,
         Step,
+        StoreError,
         Turn,
         Usage,
     )
@@ -54,24 +59,29 @@ __all__ = [
     "Context",
     "Document",
     "Entity",
+    "EntityDetails",
     "Event",
     "Extraction",
     "Fact",
     "Hit",
     "IngestReport",
+    "InputError",
     "LogFormat",
     "Mention",
+    "ModelError",
     "PersonaGraph",
     "PersonaGraphError",
     "Prediction",
     "Preference",
     "Preview",
     "Prompt",
+    "Relation",
     "Session",
     "Settings",
     "Signal",
     "SimilarUser",
     "Step",
+    "StoreError",
     "Tools",
     "Turn",
     "Usage",
@@ -86,8 +96,8 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    homes = (import_module(f"{__name__}.{home}") for home in ("records", "logs", "api"))
-    return next(getattr(home, name) for home in homes if name in home.__all__)
+    homes = (import_module(f"{__name__}.{home}") for home in ("records", "api", "logs"))
+    return next(getattr(home, name) for home in homes if hasattr(home, name))
 
 
 def __dir__() -> list[str]:

@@ -1,12 +1,14 @@
 import os
+from functools import partial
 
 import pytest
 import spacy
 
 from personagraph import PersonaGraph, sample
 from personagraph.models import DEFAULT_PIPELINE, choose_embedder
-from personagraph.models.pipeline_files import locate_pipeline
-from tests.helpers import messages
+from personagraph.models.nlp.download import locate_pipeline
+from personagraph.models.reader import Reader
+from tests.helpers import Scripted, SilentReader, WordEmbedder, messages
 from tests.llm_server import ScriptedServer
 
 pytest_plugins = ["tests.neo4j_server.fixtures"]
@@ -40,11 +42,19 @@ def _fail_if_skipped(report):
 @pytest.fixture(scope="session")
 def models():
     """The real default models, loaded once."""
-    return {"embedder": choose_embedder(None), "nlp": spacy.load(locate_pipeline(DEFAULT_PIPELINE))}
+    return {
+        "embedder": choose_embedder(None),
+        "nlp": spacy.load(locate_pipeline(DEFAULT_PIPELINE)),
+        "reader": Reader(),
+    }
 
 
 @pytest.fixture
-def open_graph(models):
+def open_graph(request):
+    """Opens graphs on stand-in models, but for those that the test's `real_models` mark names."""
+    models = {"embedder": WordEmbedder(), "nlp": "blank:en", "reader": SilentReader()}
+    if mark := request.node.get_closest_marker("real_models"):
+        models |= {name: request.getfixturevalue("models")[name] for name in mark.args or models}
     opened = []
 
     def open_graph(store=":memory:", **options):
@@ -71,6 +81,12 @@ def user_who_said(open_graph):
     return user_who_said
 
 
+@pytest.fixture
+def user_with(user_who_said):
+    """A user whose messages are statements in the notation of `Scripted`."""
+    return partial(user_who_said, extractors=[Scripted()])
+
+
 @pytest.fixture(scope="session")
 def sample_store(models, tmp_path_factory):
     path = tmp_path_factory.mktemp("sample") / "sample.db"
@@ -81,9 +97,9 @@ def sample_store(models, tmp_path_factory):
 
 
 @pytest.fixture
-def ana(open_graph, sample_store):
-    """The sample's main user. Only for reading."""
-    return open_graph(sample_store).user("ana")
+def ana(open_graph, sample_store, models):
+    """The sample's main user, on the real models. Only for reading."""
+    return open_graph(sample_store, **models).user("ana")
 
 
 @pytest.fixture

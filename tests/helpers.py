@@ -6,7 +6,8 @@ from itertools import islice, product
 
 import numpy as np
 
-from personagraph import Completion
+from personagraph import Claim, Completion, Extraction, Signal
+from personagraph.models.reader import Reading
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 HOSTILE = [
@@ -71,6 +72,10 @@ def tastes(preferences):
     return {(p.polarity, p.target) for p in preferences}
 
 
+def triples(facts):
+    return {f"{fact.subject} {fact.relation} {fact.value}" for fact in facts}
+
+
 def ids(records):
     return [record.id for record in records]
 
@@ -102,12 +107,48 @@ class WordEmbedder:
         return [np.bincount(hashes, minlength=32) for hashes in words]
 
 
+class SilentReader:
+    """A reader that finds no statement."""
+
+    name = "silent"
+
+    def read(self, before, text):
+        return Reading([], [])
+
+
+class Scripted:
+    """An extractor for texts such as "user lives_in Leeds; ~user works_at Acme ?0.5; likes jazz".
+
+    "~" withdraws, a number after "?" is the confidence, and what follows "#" is only a part of the quote.
+    """
+
+    name = "scripted"
+
+    def extract(self, turns):
+        return [self.read(turn.event.text or "" if turn.event.kind == "message" else "") for turn in turns]
+
+    def read(self, text):
+        signals, claims = [], []
+        for part in filter(None, text.partition("#")[0].split(";")):
+            statement, _, doubt = part.strip().partition(" ?")
+            fields = {"withdrawn": statement.startswith("~"), "confidence": float(doubt or 1)}
+            first, _, rest = statement.lstrip("~").partition(" ")
+            if first in ("likes", "dislikes"):
+                signals.append(Signal(rest, first[:-1], text, **fields))
+            elif first in ("avoids", "requires"):
+                polarity = "dislike" if first == "avoids" else "like"
+                signals.append(Signal(rest, polarity, text, 1.0, True, **fields))
+            else:
+                claims.append(Claim(first, *rest.partition(" ")[::2], text, **fields))
+        return Extraction(signals=tuple(signals), claims=tuple(claims))
+
+
 class Parrot:
     """An LLM that gives its replies in turn, then the last one for ever, and remembers its prompts."""
 
     def __init__(self, *replies):
         self.replies, self.prompts = replies, []
 
-    def complete(self, messages, *, max_tokens):
+    def complete(self, messages, *, max_tokens, schema=None):
         self.prompts.append(messages)
         return Completion(self.replies[min(len(self.prompts), len(self.replies)) - 1])

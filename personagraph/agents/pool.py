@@ -1,19 +1,44 @@
-"""The messages that the agents post while they work on one question."""
+"""The message pool that the agents share while they work on one question, and their view of the user."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, Protocol, TypeVar
 
-from personagraph.graphrag import Retrieval
-from personagraph.records import Hit, Preference, Step
+from personagraph.graphrag.retrieval.retriever import Retrieval
+from personagraph.models import ChatModel
+from personagraph.models.usage import UsageTracker
+from personagraph.recommend.ranking import Ranking
+from personagraph.records import Event, Extraction, Hit, Step
 from personagraph.records.stored import Vectors
 
 M = TypeVar("M")
 
 
+class AgentContext(Protocol):
+    """One user's history and the shared documents. No agent can reach another user through it."""
+
+    @property
+    def llm(self) -> ChatModel | None: ...
+
+    @property
+    def usage(self) -> UsageTracker: ...
+
+    def retrieve(self, query: str) -> Retrieval: ...
+
+    def rank_documents(self, found: Retrieval, *, personal: bool) -> Ranking:
+        """Rank the documents for the query of `found`."""
+
+    def embed(self, texts: Sequence[str]) -> Vectors: ...
+
+    def extract(self, text: str) -> Extraction:
+        """What would be extracted from the text if the user said it."""
+
+    def record(self, text: str | None = None, **fields: Any) -> Event: ...
+
+
 @dataclass(frozen=True, slots=True)
-class Moment:
-    """One earlier thing in this conversation: a question, or a hit that was clicked or judged."""
+class SessionEntry:
+    """An earlier question of the session, or a hit that got a click or feedback."""
 
     text: str
     hit: Hit | None = None
@@ -22,32 +47,29 @@ class Moment:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Candidate:
-    """`relevance` is from 0 to about 1, for events and documents alike. `score` is what orders them."""
+    """A hit. Its `relevance` to the query is from 0 to about 1. Agents change its `score` to reorder it."""
 
     hit: Hit
     relevance: float
     score: float
     vector: Vectors
 
-
-@dataclass(frozen=True, slots=True)
-class Profile:
-    """The preferences that bear on the question. Once this is posted, searches are personal."""
-
-    preferences: Sequence[Preference]
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.hit.source, self.hit.id
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Focus:
-    """The question in full, and where the conversation has been."""
+class ResolvedQuery:
+    """A message: the question as a standalone query, and a vector of the conversation so far."""
 
     query: str
-    drift: Vectors | None = None
+    session_vector: Vectors | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Evidence:
-    """The best first. `missing` has the question's words that the best lacks."""
+    """A message: the candidates, the best first, and the query's words that are `missing` from the best."""
 
     found: Retrieval
     candidates: Sequence[Candidate]
@@ -55,15 +77,18 @@ class Evidence:
 
 
 @dataclass
-class Pool:
+class MessagePool:
+    """The messages and the trace of one question. Documents are ranked for the user only if `personal`."""
+
     question: str
     session: str | None
-    earlier: Sequence[Moment]
+    history: Sequence[SessionEntry]
+    personal: bool = False
     steps: list[Step] = field(default_factory=list)
     _messages: list[object] = field(default_factory=list)
 
-    def post(self, agent: str, did: str, message: object = None) -> None:
-        self.steps.append(Step(self.question, agent, did))
+    def post(self, agent: str, action: str, message: object = None) -> None:
+        self.steps.append(Step(self.question, agent, action))
         self._messages.append(message)
 
     def latest(self, kind: type[M]) -> M | None:
@@ -71,4 +96,4 @@ class Pool:
 
     @property
     def query(self) -> str:
-        return focus.query if (focus := self.latest(Focus)) else self.question
+        return resolved.query if (resolved := self.latest(ResolvedQuery)) else self.question

@@ -1,41 +1,100 @@
-"""Checks on callers' arguments, with errors that name them."""
+"""Validating the public calls' arguments. Each function returns a clean value, or raises InputError."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime
 from numbers import Integral
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, get_args
 
-from personagraph.indexing.forgetting import Selection
-from personagraph.logs import Row, to_document
-from personagraph.logs.cells import is_empty, to_name, to_text
-from personagraph.logs.times import to_time
+from personagraph.graph.lookup import FactPattern
+from personagraph.logs import Options, Row, canonical_user, is_empty, to_document, to_name, to_text, to_time
+from personagraph.models.topics import topics_named
 from personagraph.queries import Mode
-from personagraph.records import Document, PersonaGraphError, Prompt
+from personagraph.queries.filters import Filters, parse_filters
+from personagraph.records import Document, Event, InputError, Prompt
+from personagraph.runtime.forgetting import Selection
+from personagraph.runtime.queries import CONTEXT_TOKENS, QueryOptions
+from personagraph.text.formatting import one_line
 
 T = TypeVar("T")
-Moment: TypeAlias = datetime | date | str | float
-
-CONTEXT_TOKENS = 1500
+TimeLike: TypeAlias = datetime | date | str | float
 
 
-class Request(NamedTuple):
-    """How a context is to be made."""
+def query_options(
+    max_tokens: int = CONTEXT_TOKENS,
+    as_of: TimeLike | None = None,
+    mode: Mode = "auto",
+    cohorts: bool = False,
+    prompt: Prompt | None = None,
+    filters: Filters | None = None,
+    document_filters: Filters | None = None,
+) -> QueryOptions:
+    if mode not in get_args(Mode):
+        raise InputError(f"Unknown mode {mode!r}. Use one of {', '.join(get_args(Mode))}.")
+    return QueryOptions(
+        max_tokens=whole_number("max_tokens", max_tokens),
+        as_of=as_of_time(as_of),
+        mode=mode,
+        cohorts=cohorts,
+        prompt=Prompt() if prompt is None else instance("prompt", prompt, Prompt),
+        filter=parse_filters(filters, Event),
+        document_filter=parse_filters(document_filters, Document),
+    )
 
-    max_tokens: int
-    as_of: datetime | None
-    mode: Mode
-    cohorts: bool
-    prompt: Prompt
+
+def log_options(user: object, **options: Any) -> Options:
+    return Options(user=None if user is None else user_id(user), **options)
 
 
-def request(
-    max_tokens: int, as_of: Moment | None, mode: Mode, cohorts: bool, prompt: Prompt | None
-) -> Request:
-    if not isinstance(prompt, Prompt | None):
-        raise PersonaGraphError(f"prompt= takes a personagraph.Prompt, not a {type(prompt).__name__}.")
-    return Request(whole_number("max_tokens", max_tokens), moment(as_of), mode, cohorts, prompt or Prompt())
+def event_fields(user: str, text: object, fields: Mapping[str, Any]) -> dict[str, Any]:
+    if canonical_user(str(fields.get("user", user))) != canonical_user(user):
+        raise InputError(f"add() on the user {user!r} cannot write to {fields['user']!r}.")
+    return {"text": text, **fields}
+
+
+def phrase(name: str, value: object) -> str:
+    return one_line(text(name, value))
+
+
+def fact_pattern(subject: object, relation: object, value: object, topic: object) -> FactPattern:
+    parts = {"subject": subject, "relation": relation, "value": value}
+    subject, relation, value = (None if part is None else phrase(name, part) for name, part in parts.items())
+    return FactPattern(
+        subject, relation, value, None if topic is None else topics_named([phrase("topic", topic)])
+    )
+
+
+def choice(name: str, value: T, literal: object) -> T:
+    if value not in get_args(literal):
+        raise InputError(f"{name} is one of {', '.join(get_args(literal))}, not {value!r}.")
+    return value
+
+
+def instance(name: str, value: object, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be a personagraph.{kind.__name__}, not a {type(value).__name__}.")
+    return value
+
+
+def labels(values: object) -> list[str] | None:
+    allowed = None if values is None else names("labels", values)
+    if allowed == []:
+        raise InputError("labels is empty. Give at least one, or None.")
+    return allowed
+
+
+def review_and_item(review: object, item: object) -> tuple[str | None, str | None]:
+    if is_empty(review) and is_empty(item):
+        raise InputError("predict_rating needs a text, an item or both.")
+    checked_review = None if is_empty(review) else text("text", review)
+    return checked_review, None if is_empty(item) else one_name("item", item)
+
+
+def flag(name: str, value: object) -> bool:
+    if value not in (True, False):
+        raise InputError(f"{name} is True or False, not {value!r}.")
+    return bool(value)
 
 
 def user_id(value: object) -> str:
@@ -44,24 +103,24 @@ def user_id(value: object) -> str:
 
 def one_name(name: str, value: object) -> str:
     if is_empty(value):
-        raise PersonaGraphError(f"{name} cannot be {value!r}.")
+        raise InputError(f"{name} cannot be {value!r}.")
     return _read(name, value, to_name)
 
 
 def text(name: str, value: object) -> str:
     if is_empty(value) or not isinstance(value, str):
-        raise PersonaGraphError(f"{name} must be some text, not {value!r}.")
+        raise InputError(f"{name} must be some text, not {value!r}.")
     return _read(name, value, to_text)
 
 
 def query(value: object) -> str:
     if not isinstance(value, str):
-        raise PersonaGraphError(f"A query is text, not a {type(value).__name__}.")
+        raise InputError(f"A query is text, not a {type(value).__name__}.")
     return value.encode(errors="replace").decode()
 
 
 def names(name: str, values: object) -> list[str]:
-    """Ids or labels, each once."""
+    """A list of ids or labels, without repeats."""
     return list(dict.fromkeys(one_name(f"One of {name}", value) for value in listed(name, values)))
 
 
@@ -74,11 +133,9 @@ def candidates(values: object) -> list[str | Document]:
     return [read(*each) for each in enumerate(listed("candidates", values), start=1)]
 
 
-def selection(event: object, about: object, before: Moment | None) -> Selection:
+def selection(event: object, about: object, before: TimeLike | None) -> Selection:
     if event is None and about is None and before is None:
-        raise PersonaGraphError(
-            "Say what to forget: event=, about= or before=. forget_user erases a whole user."
-        )
+        raise InputError("Say what to forget: event=, about= or before=. forget_user erases a whole user.")
     given = event if isinstance(event, Iterable) and not isinstance(event, str) else [event]
     return Selection(
         None if event is None else set(names("event", [getattr(each, "id", each) for each in given])),
@@ -87,30 +144,30 @@ def selection(event: object, about: object, before: Moment | None) -> Selection:
     )
 
 
-def moment(as_of: Moment | None) -> datetime | None:
-    return None if as_of is None else _read("as_of", as_of, to_time)
+def as_of_time(value: TimeLike | None) -> datetime | None:
+    return None if value is None else _read("as_of", value, to_time)
 
 
 def whole_number(name: str, value: object) -> int:
     if not isinstance(value, Integral) or int(value) < 0:
-        raise PersonaGraphError(f"{name} must be a whole number, 0 or more, not {value!r}.")
+        raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}.")
     return int(value)
 
 
 def listed(name: str, values: object) -> Iterable[Any]:
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
-        raise PersonaGraphError(f"{name} must be a list, not a {type(values).__name__}.")
+        raise InputError(f"{name} must be a list, not a {type(values).__name__}.")
     return values
+
+
+def path(value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"Give the path of a file, not {value!r}.")
+    return Path(value)
 
 
 def _read(name: str, value: object, read: Callable[[object], T]) -> T:
     try:
         return read(value)
     except ValueError as error:
-        raise PersonaGraphError(f"{name} {value!r} {error}") from None
-
-
-def path(value: object) -> Path:
-    if not isinstance(value, str | os.PathLike):
-        raise PersonaGraphError(f"Give the path of a file, not {value!r}.")
-    return Path(value)
+        raise InputError(f"{name} {value!r} {error}") from None

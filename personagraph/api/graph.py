@@ -3,56 +3,53 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Self
 
-from personagraph import indexing
-from personagraph.api import arguments, forgetting
-from personagraph.api.arguments import Moment, names, user_id, whole_number
-from personagraph.api.choosing import Chooser
-from personagraph.api.services import Services
+from personagraph.api import arguments
+from personagraph.api.arguments import TimeLike
 from personagraph.api.user import User
-from personagraph.cohorts import Crowd
-from personagraph.extractors import ExtractorChoice
-from personagraph.indexing import (
-    CatalogueLoader,
-    GraphLoader,
-    Helpers,
-    ProgressChoice,
-    Recipe,
-    Summarizer,
-    Writer,
-)
+from personagraph.indexing.config import ExtractorChoice, ModelConfig
 from personagraph.logs import DateOrder, LogFormat, LogSource, OnError, Options
-from personagraph.models import (
-    LLM,
-    Embedder,
-    Reranker,
-    choose_llm,
-    choose_reranker,
-)
-from personagraph.records import Cohort, IngestReport, PersonaGraphError, Records, Settings, SimilarUser
-from personagraph.stores import Auth, Browsable, Location, open_store
-from personagraph.stores.neo4j.address import credentials
+from personagraph.models import LLM, Embedder, Reranker
+from personagraph.progress import ProgressChoice
+from personagraph.records import Cohort, IngestReport, Records, Settings, SimilarUser
+from personagraph.runtime import forgetting
+from personagraph.runtime.services import Services
+from personagraph.stores import Auth, Location
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 
 class PersonaGraph:
-    """The graphs of many users, kept in one store.
+    """The knowledge graphs of many users, kept in one store. It is safe to share between threads.
 
     Args:
         store: The path of an SQLite file, which is created if need be, ":memory:", or "neo4j://HOST".
         auth: A Neo4j account's name and password. By default, NEO4J_USERNAME and NEO4J_PASSWORD.
         embedder: A sentence-transformers model's name or path, or an object with `name` and `embed(texts)`.
         nlp: A spaCy pipeline, its name or its folder, or "blank:LANGUAGE" for no model.
-        llm: What writes answers: "openai:MODEL", "local:MODEL", or an object with `complete`.
-        extractors: What adds to the built-in rules: LLMs, or objects with `name` and `extract(turns)`.
+        reader: The folder of a reader that you trained, in place of the built-in one.
+        llm: The LLM that writes answers: "openai:MODEL", "local:MODEL", or an object with `complete`.
+        extractors: Extractors to run beside the built-in one: LLMs, or objects with `name` and `extract`.
         summarizer: An LLM that writes community summaries, which are otherwise extractive.
         reranker: A cross-encoder's name, or an object with `score(query, texts)`.
+        settings: Limits, time-outs and switches.
         rebuild: Derive everything again on opening. This is how a store moves to another embedder.
         cluster: The Dask cluster for that, and for each `ingest` and `rebuild` that names none.
+
+    Raises:
+        StoreError: The store cannot be opened, or was built with another embedder.
+        InputError: An argument is invalid. Any call may raise this, or a StoreError or a ModelError.
+
+    Example:
+        The examples of the other calls use this `graph` and `ana`.
+
+        >>> from personagraph import PersonaGraph, sample
+        >>> graph = PersonaGraph(":memory:")
+        >>> reports = graph.add_documents(sample.CATALOGUE), graph.ingest(sample.EVENTS)
+        >>> ana = graph.user("ana")
     """
 
     def __init__(
@@ -62,6 +59,7 @@ class PersonaGraph:
         auth: Auth | None = None,
         embedder: str | Embedder | None = None,
         nlp: str | os.PathLike[str] | Language | None = None,
+        reader: str | os.PathLike[str] | None = None,
         llm: str | LLM | None = None,
         extractors: ExtractorChoice | Iterable[ExtractorChoice] | None = None,
         summarizer: str | LLM | None = None,
@@ -70,37 +68,18 @@ class PersonaGraph:
         rebuild: bool = False,
         cluster: object = None,
     ) -> None:
-        settings = settings or Settings()
-        answerer = choose_llm(llm, settings)
-        author = answerer if summarizer == "llm" and answerer else choose_llm(summarizer, settings)
-        chosen_reranker = choose_reranker(reranker)
-        if settings.rewrite_queries and not answerer:
-            raise PersonaGraphError("The setting rewrite_queries needs llm=.")
-        listed = list(extractors) if isinstance(extractors, Iterator) else extractors
-        self._recipe = Recipe(embedder, nlp, listed, answerer, settings)
-        self._auth, self._cluster = auth, cluster
-        basic = self._recipe.basic()
-        opened = open_store(store, auth)
-        try:
-            self._writer = Writer(opened, self._recipe.analyser(opened, basic))
-            loader = GraphLoader(self._writer, settings)
-            if rebuild:
-                indexing.rebuild(self._writer, self._helpers(None), None)
-                loader.show_outdated(None)
-            self._writer.check_embedder()
-        except BaseException:
-            opened.close()
-            raise
         self._formats: list[LogFormat] = []
-        self._crowd = Crowd(opened, CatalogueLoader(self._writer).get)
         self._services = Services(
-            self._writer,
-            loader,
-            settings,
-            answerer,
-            Summarizer(author, opened) if author else None,
-            chosen_reranker,
-            Chooser(loader, self._crowd, self._writer.analyser, settings, answerer),
+            store,
+            ModelConfig(embedder, nlp, reader),
+            settings or Settings(),
+            auth=auth,
+            llm=llm,
+            extractors=extractors,
+            summarizer=summarizer,
+            reranker=reranker,
+            cluster=cluster,
+            rebuild=rebuild,
         )
 
     def ingest(
@@ -110,6 +89,7 @@ class PersonaGraph:
         user: str | None = None,
         format: str | LogFormat | None = None,
         columns: Mapping[str, str] | None = None,
+        kinds: Mapping[str, str] | None = None,
         speaker: str | None = None,
         date_order: DateOrder | None = None,
         encoding: str | None = None,
@@ -117,39 +97,51 @@ class PersonaGraph:
         progress: ProgressChoice = None,
         cluster: object = None,
     ) -> IngestReport:
-        """Import events from a file, a folder, a zip, a DataFrame, or an iterable of dicts or Events.
+        """Import events. Importing the same log again changes nothing.
 
         Args:
+            source: A file, a folder, a zip, a DataFrame, or an iterable of dicts or Events.
             user: The owner of rows that name none.
-            format: A kind of file or export, if it is not recognised.
-            columns: For a field that goes by another name, its column: `{"user": "customer"}`.
+            format: The kind of file or export, if it is not recognised.
+            columns: The column of each field that goes by another name: `{"user": "customer"}`.
+            kinds: The kind for each word of the log that is not recognised: `{"rsvp": "click"}`.
             speaker: Who the user is in a chat, or which of an export's profiles.
-            date_order: "dmy" or "mdy", if no date in a file tells.
-            encoding: That of text which is not UTF-8, UTF-16 or Windows-1252.
-            on_error: With "raise", one bad row refuses the import and nothing is written. "skip" lists it.
+            date_order: "dmy" or "mdy", if no date in a file shows which.
+            encoding: The encoding of text that is not UTF-8, UTF-16 or Windows-1252.
+            on_error: With "raise", one bad row refuses the import. With "skip", the report lists it.
             progress: True or False to force a bar on or off, or a function of (stage, done, total).
-            cluster: A Dask client or a scheduler's address, whose workers then do the reading.
+            cluster: A Dask client or a scheduler's address. Its workers then run the models.
+
+        Returns:
+            How many rows were added, updated, unchanged and skipped, and how they were read.
+
+        Raises:
+            InputError: The source cannot be read, or has a bad row. Nothing was written.
+
+        Example:
+            >>> graph.ingest([{"user": "zoe", "text": "I love hiking.", "time": "2025-03-01"}]).added
+            1
         """
-        owner = None if user is None else user_id(user)
-        options = Options(
-            user=owner,
+        options = arguments.log_options(
+            user,
             format=format,
             columns=columns,
+            kinds=kinds,
             speaker=speaker,
             date_order=date_order,
             encoding=encoding,
             on_error=on_error,
             registered=self._formats,
         )
-        report = indexing.ingest(self._writer, source, options, self._helpers(cluster), progress)
-        self._services.loader.show_outdated(progress)
-        return report
+        return self._services.ingest(source, options, progress, cluster)
 
     def register_format(self, format: LogFormat) -> None:
-        """Let `ingest` recognise an export of your own, for as long as this graph is open."""
-        if not isinstance(format, LogFormat):
-            raise PersonaGraphError(f"register_format takes a LogFormat, not a {type(format).__name__}.")
-        self._formats.append(format)
+        """Let `ingest` recognise an export of your own, for as long as this graph is open.
+
+        Args:
+            format: How to recognise and read it. `LogFormat` has an example.
+        """
+        self._formats.append(arguments.instance("format", format, LogFormat))
 
     def add_documents(
         self,
@@ -161,60 +153,122 @@ class PersonaGraph:
         on_error: OnError = "raise",
         progress: ProgressChoice = None,
     ) -> IngestReport:
-        """Import shared documents, also from a folder of text and Markdown. The options are `ingest`'s."""
+        """Add or replace documents in the catalogue that all users share.
+
+        Args:
+            source: Anything that `ingest` reads, or a folder of text and Markdown files.
+            format, columns, encoding, on_error, progress: As for `ingest`.
+
+        Returns:
+            How many documents were added, updated, unchanged and skipped.
+
+        Raises:
+            InputError: The source cannot be read, or has a bad row. Nothing was written.
+
+        Example:
+            >>> graph.add_documents([{"id": "b7", "title": "Atlas of Clouds", "tags": ["books"]}]).added
+            1
+        """
         options = Options(
-            shape="document", format=format, columns=columns, encoding=encoding, on_error=on_error
+            record_type="document", format=format, columns=columns, encoding=encoding, on_error=on_error
         )
-        report = indexing.add_documents(self._writer, source, options, progress)
-        self._services.loader.show_outdated(progress)
-        return report
+        return self._services.add_documents(source, options, progress)
 
     def remove_documents(self, ids: Iterable[str | int]) -> IngestReport:
-        """Events that point to them stay. An unknown id is counted as skipped."""
-        report = indexing.remove_documents(self._writer.store, names("ids", ids))
-        self._services.loader.show_outdated(None)
-        return report
+        """Remove documents from the catalogue. The events that refer to them stay.
+
+        Args:
+            ids: The documents' ids.
+
+        Returns:
+            How many were removed. An unknown id counts as skipped.
+
+        Example:
+            >>> graph.remove_documents(["r01", "unknown"]).removed
+            1
+        """
+        return self._services.remove_documents(arguments.names("ids", ids))
 
     def users(self) -> Records[str]:
-        """The ids of all users who have events."""
-        return Records(str, self._writer.store.users())
+        """Return the ids of all users who have events, sorted."""
+        return Records(str, self._services.store.users())
 
     def user(self, id: str | int) -> User:
-        """A handle on one user. An unknown user is simply empty."""
-        return User(user_id(id), self._services)
+        """Return a handle on the user with this id. An unknown user has an empty graph."""
+        return User(self._services.user_id(arguments.user_id(id)), self._services)
 
     def similar_users(self, id: str | int, k: int = 10) -> Records[SimilarUser]:
-        """The users who share most items and topics with this one. For the operator, never for a prompt."""
-        user, interests = user_id(id), self._crowd.grouping.get().interests
-        return Records(SimilarUser, interests.similar(user, self._crowd.links_of(user), whole_number("k", k)))
+        """Find the users who share the most items and topics with one user.
+
+        The result names other people, so it is for the operator and never for a prompt.
+
+        Args:
+            id: The user's id.
+            k: The most users to return.
+
+        Returns:
+            The users, the most similar first.
+
+        Example:
+            >>> len(graph.similar_users("ana", k=2))
+            2
+        """
+        user, count = self.user(id).id, arguments.whole_number("k", k)
+        return Records(SimilarUser, self._services.crowd.similar_users(user, count))
 
     def cohorts(self) -> Records[Cohort]:
-        """Groups of users with like interests, the largest first. For the operator, never for a prompt."""
-        return Records(Cohort, self._crowd.grouping.get().cohorts())
+        """Return the groups of users with similar interests, largest first. Never put them in a prompt."""
+        return Records(Cohort, self._services.crowd.grouping.get().cohorts())
 
     def forget_user(self, id: str | int) -> int:
-        """Erase all that is held on a user, or was derived from it. Returns the number of events."""
-        return forgetting.forget_user(self._services, user_id(id))
+        """Erase a user's events and everything derived from them. This cannot be undone.
 
-    def forget(self, *, before: Moment, dry_run: bool = False) -> int:
-        """Erase every user's events from before a time. Returns their number."""
+        Args:
+            id: The user's id.
+
+        Returns:
+            The number of events erased.
+
+        Raises:
+            StoreError: Another connection kept the file from being scrubbed. The next forget finishes it.
+
+        Example:
+            >>> graph.forget_user("ana")
+            61
+        """
+        return forgetting.forget_user(self._services, self.user(id).id)
+
+    def forget(self, *, before: TimeLike, dry_run: bool = False) -> int:
+        """Erase every user's older events and everything derived from them. This cannot be undone.
+
+        Args:
+            before: Events earlier than this are erased. Events with no time stay.
+            dry_run: Only count them.
+
+        Returns:
+            The number of events.
+
+        Raises:
+            StoreError: As for `forget_user`.
+
+        Example:
+            >>> graph.forget(before="2020-01-01", dry_run=True)
+            0
+        """
         selection = arguments.selection(None, None, before)
         return len(forgetting.forget_events(self._services, self.users(), selection, dry_run))
 
     def rebuild(self, *, progress: ProgressChoice = None, cluster: object = None) -> None:
-        """Derive everything again from the events and documents. An interrupted run is resumed."""
-        self._writer.check_embedder()
-        indexing.rebuild(self._writer, self._helpers(cluster), progress)
-        self._services.loader.show_outdated(progress)
+        """Derive everything again from the events and documents. An interrupted run is resumed.
+
+        Args:
+            progress, cluster: As for `ingest`.
+        """
+        self._services.rebuild(progress, cluster)
 
     def close(self) -> None:
-        self._services.loader.clear()
-        self._writer.store.close()
-
-    def _helpers(self, cluster: object) -> Helpers:
-        store, cluster = self._writer.store, self._cluster if cluster is None else cluster
-        is_shared = cluster is not None and isinstance(store, Browsable)
-        return Helpers(self._recipe, cluster, (store.name, credentials(self._auth)) if is_shared else None)
+        """Close the store. The end of a `with` block does the same."""
+        self._services.close()
 
     def __enter__(self) -> Self:
         return self
@@ -223,4 +277,4 @@ class PersonaGraph:
         self.close()
 
     def __repr__(self) -> str:
-        return f"PersonaGraph({self._writer.store.name!r})"
+        return f"PersonaGraph({self._services.store.name!r})"

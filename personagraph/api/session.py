@@ -3,65 +3,73 @@
 from collections.abc import Callable, Iterable
 from secrets import token_hex
 
-from personagraph.agents import Team, acting
-from personagraph.agents.functions import by_name
+from personagraph.agents.tool_use import tools_by_name
 from personagraph.api import arguments
-from personagraph.api.services import Services
-from personagraph.api.workbench import UserBench
-from personagraph.graphrag.conflicts import conflict_check
-from personagraph.graphrag.generation import flagged
-from personagraph.records import Answer, Event, Hit, PersonaGraphError, Prompt, Records, Step
+from personagraph.records import Answer, Event, Hit, Records, Step
+from personagraph.runtime.queries import QueryService
+from personagraph.runtime.sessions import SessionState
 
 
 class Session:
-    """From `User.session`. Use it from one thread at a time. It needs no closing."""
+    """A conversation with the agents, from `User.session`. Use it from one thread at a time.
 
-    def __init__(self, user: str, services: Services, prompt: Prompt | None, max_tokens: int) -> None:
+    Example:
+        >>> session = ana.session()
+        >>> hits = session.search("a quick dinner")
+        >>> session.feedback(hits[0], helpful=False).kind
+        'feedback'
+        >>> session.search("a quick dinner")[0].id != hits[0].id
+        True
+    """
+
+    def __init__(self, queries: QueryService) -> None:
         self.id = f"session-{token_hex(6)}"
-        self._bench = UserBench(user, services, arguments.request(max_tokens, None, "auto", False, prompt))
-        self._team = Team(self.id)
+        self._queries = queries
+        self._state = SessionState(queries.services, queries.user, self.id)
 
     @property
     def trace(self) -> Records[Step]:
-        """Who did what, since the session began."""
-        return Records(Step, self._team.steps)
+        """What each agent did since the session began, or since the user last forgot something."""
+        return Records(Step, self._state.agents().steps)
 
     def ask(self, query: str) -> Answer:
-        """A cited answer. A message that states a preference or a fact is remembered."""
-        return self._team.ask(self._bench, arguments.query(query))
+        """Answer a query, as `User.ask` does. If it states a preference or a fact, it is stored too."""
+        return self._queries.answer(arguments.query(query), self._state.agents())
 
     def search(self, query: str, k: int = 10) -> Records[Hit]:
-        """The best of the user's events and the shared documents, in one list."""
-        return self._team.search(self._bench, arguments.query(query), arguments.whole_number("k", k))
+        """Return the best `k` of the user's events and the shared documents, in one list."""
+        return self._state.agents().search(
+            self._queries, arguments.query(query), arguments.whole_number("k", k)
+        )
 
     def click(self, hit: Hit) -> Event:
-        """Record that the user opened a hit."""
-        return self._team.judge(self._bench, _checked(hit), None)
+        """Record that the user opened a hit, and return the event."""
+        return self._state.agents().record_feedback(self._queries, arguments.instance("hit", hit, Hit), None)
 
     def feedback(self, hit: Hit, helpful: bool) -> Event:
-        """Record a thumbs-up or a thumbs-down. It changes this user's results, and nobody else's."""
-        if helpful not in (True, False):
-            raise PersonaGraphError(f"helpful is True or False, not {helpful!r}.")
-        return self._team.judge(self._bench, _checked(hit), bool(helpful))
+        """Record a thumbs-up or thumbs-down, and return the event. Only this user's results change."""
+        return self._state.agents().record_feedback(
+            self._queries, arguments.instance("hit", hit, Hit), arguments.flag("helpful", helpful)
+        )
 
     def act(self, request: str, functions: Iterable[Callable[..., object]], max_steps: int = 4) -> Answer:
-        """Let the LLM call your functions, at most `max_steps` times, with arguments that suit this user."""
-        if not (llm := self._bench.llm):
-            raise PersonaGraphError("act() needs an LLM to plan with. Open the graph with llm=.")
-        offered = by_name(arguments.listed("functions", functions))
-        found = self._bench.history(arguments.text("request", request))
-        context = self._bench.context(found, None)
-        answer = acting.act(
-            llm, found.graph, context, offered, arguments.whole_number("max_steps", max_steps)
-        )
-        self._team.steps += answer.trace
-        return flagged(answer, conflict_check(found))
+        """Let the LLM carry out a request by calling your functions, with arguments that suit this user.
+
+        Args:
+            request: What the user wants done.
+            functions: Functions with type hints and docstrings, which the LLM is shown.
+            max_steps: The most calls that it may make.
+
+        Returns:
+            The LLM's final answer. Its `trace` lists the calls.
+
+        Raises:
+            InputError: The graph has no `llm`, or a function cannot be described.
+            ModelError: The LLM failed.
+        """
+        offered = tools_by_name(arguments.listed("functions", functions))
+        steps = arguments.whole_number("max_steps", max_steps)
+        return self._queries.act(arguments.text("request", request), offered, steps, self._state.agents())
 
     def __repr__(self) -> str:
         return f"Session({self.id!r})"
-
-
-def _checked(hit: object) -> Hit:
-    if not isinstance(hit, Hit):
-        raise PersonaGraphError(f"Give a Hit from a search or a citation, not a {type(hit).__name__}.")
-    return hit

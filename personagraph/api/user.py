@@ -3,24 +3,17 @@
 import asyncio
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
-from pydantic_core import to_json
-
-from personagraph.agents import Team
-from personagraph.agents.training import Shape
-from personagraph.api import arguments, forgetting
-from personagraph.api.arguments import CONTEXT_TOKENS, Moment, moment, whole_number
-from personagraph.api.services import Services
+from personagraph.agents.orchestrator import Orchestrator
+from personagraph.api import arguments
+from personagraph.api.arguments import TimeLike
 from personagraph.api.session import Session
-from personagraph.api.sights import Sights
-from personagraph.api.tools import Tools, tools_of
-from personagraph.api.workbench import UserBench
 from personagraph.explore.page import Page
-from personagraph.graph.preferences import strongest_first
+from personagraph.graph.lookup import entity_details, find_facts
 from personagraph.graph.profile import write_profile
-from personagraph.logs.cells import is_empty
 from personagraph.queries import Mode
+from personagraph.queries.filters import Filters, parse_filters
 from personagraph.records import (
     Answer,
     AnswerStream,
@@ -28,10 +21,10 @@ from personagraph.records import (
     Context,
     Document,
     Entity,
+    EntityDetails,
     Event,
     Fact,
     Hit,
-    PersonaGraphError,
     Polarity,
     Prediction,
     Preference,
@@ -39,105 +32,305 @@ from personagraph.records import (
     Prompt,
     Records,
 )
-from personagraph.records.display import Block, Shown
-from personagraph.records.writing import write_private
+from personagraph.records.display import Block, Renderable
+from personagraph.runtime import corrections, forgetting
+from personagraph.runtime.exports import Exporter
+from personagraph.runtime.graphs import Parts
+from personagraph.runtime.queries import CONTEXT_TOKENS, QueryService
+from personagraph.runtime.services import Services
+from personagraph.runtime.tools import Tools, tools_for
+from personagraph.runtime.training_data import TrainingFormat, write_training_data
 
 if TYPE_CHECKING:
     import networkx
     from matplotlib.figure import Figure
 
 
-class User(Shown):
-    """A handle from `PersonaGraph.user`. Each call sees every write made before it, by any process."""
+class User(Renderable):
+    """One user's graph, from `PersonaGraph.user`. Each call sees every earlier write, by any process.
+
+    The examples use `ana`, a made-up user of `personagraph.sample`.
+    """
 
     def __init__(self, id: str, services: Services) -> None:
         self.id = id
         self._services = services
-        self._loader = services.loader
-        self._sights = Sights(id, services)
+        self._exporter = Exporter(services, id)
 
     def add(self, text: str | None = None, **fields: Any) -> Event:
-        """Add one event, and return it. It gets the time of now and a fresh id, unless `fields` has them."""
-        if str(fields.get("user", self.id)) != self.id:
-            raise PersonaGraphError(f"add() on the user {self.id!r} cannot write to {fields['user']!r}.")
-        return self._services.add(self.id, {"text": text} | fields)
+        """Add one event.
+
+        Args:
+            text: What the user wrote.
+            **fields: Any other fields of an `Event`. By default the time is now, and the id is new.
+
+        Returns:
+            The event as it was stored.
+
+        Raises:
+            InputError: A field is invalid, or the event has no text, title or item.
+
+        Example:
+            >>> ana.add(item="f03", value=4, scale=(1, 5)).kind
+            'rating'
+        """
+        return self._services.add_event(self.id, arguments.event_fields(self.id, text, fields))
 
     def correct(self, target: str, polarity: Polarity | None) -> Event:
-        """Set a preference, or remove it with None. It is kept as an event, and outranks what is inferred."""
-        if polarity not in (None, *get_args(Polarity)):
-            raise PersonaGraphError(f'polarity is "like", "dislike" or None, not {polarity!r}.')
-        return self.add(target, kind="correction", label=polarity)
+        """Set or remove a preference. The correction outranks anything inferred from the logs.
 
-    def events(self) -> Records[Event]:
-        """All events, in time order."""
-        return Records(Event, self._services.writer.store.log([self.id]))
+        Args:
+            target: What the preference is about.
+            polarity: "like", "dislike", or None to remove the preference.
+
+        Returns:
+            The event that records the correction.
+
+        Raises:
+            InputError: What is to be removed is a fact, which `retract` ends.
+
+        Example:
+            >>> _ = ana.correct("olives", "like")
+            >>> [p.polarity for p in ana.preferences() if p.target == "olives"]
+            ['like']
+        """
+        label = None if polarity is None else arguments.choice("polarity", polarity, Polarity)
+        return corrections.correct(self._services, self.id, target, label)
+
+    def retract(self, id: str) -> Event:
+        """End one fact or preference. The messages behind it stay, and a later one can state it anew.
+
+        Args:
+            id: The `id` of a `Fact` or `Preference` that holds.
+
+        Returns:
+            The event that records the correction.
+
+        Raises:
+            InputError: Nothing that holds has this id.
+
+        Example:
+            >>> _ = ana.retract(ana.facts(relation="works_as")[0].id)
+            >>> len(ana.facts(relation="works_as"))
+            0
+        """
+        return corrections.retract(self._services, self.id, arguments.text("id", id))
+
+    def set_fact(self, relation: str, value: str, subject: str = "user") -> Event:
+        """State a fact. If its relation has one value at a time, it replaces what was read earlier.
+
+        Args:
+            relation: A built-in relation such as "works_at" or "has_sister", or one of `Settings.relations`.
+            value: The fact's value.
+            subject: Whom it is about: "user", a name, or a role such as "brother".
+
+        Returns:
+            The event that records the correction.
+
+        Raises:
+            InputError: The relation is unknown, a part is empty, or several people have the role.
+
+        Example:
+            >>> _ = ana.set_fact("lives_in", "Braga", subject="brother")
+            >>> [(fact.subject, fact.relation) for fact in ana.facts(value="Braga")]
+            [('Tomas', 'lives_in')]
+        """
+        parts = (
+            arguments.phrase("relation", relation),
+            arguments.phrase("value", value),
+            arguments.phrase("subject", subject),
+        )
+        return corrections.set_fact(self._services, self.id, *parts)
+
+    def events(self, *, filters: Filters | None = None) -> Records[Event]:
+        """Return the user's events, in time order.
+
+        Args:
+            filters: As for `search`.
+        """
+        return Records(Event, filter(parse_filters(filters, Event), self._services.store.log([self.id])))
 
     def entities(self) -> Records[Entity]:
-        """Named things, concepts, items and categories, the most mentioned first."""
-        return Records(Entity, self._loader.graph(self.id).entity_records)
+        """Return the named things, concepts, items and categories, the most mentioned first."""
+        return Records(Entity, self._services.graphs.load(self.id, Parts.KNOWLEDGE).entity_records)
 
-    def facts(self, as_of: Moment | None = None, history: bool = False) -> Records[Fact]:
-        """What holds of the user and the people around them. With `history`, also what has ended."""
-        current, ended = self._loader.graph(self.id, moment(as_of)).fact_state
-        return Records(Fact, [*current, *ended] if history else current)
+    def about(self, name: str) -> EntityDetails:
+        """Return one entity, with the facts to and from it, the preferences about it, and its events.
 
-    def preferences(self, as_of: Moment | None = None, history: bool = False) -> Records[Preference]:
-        """Likes and dislikes, the strongest first. With `history`, also those that have ended."""
-        current, ended = self._loader.graph(self.id, moment(as_of)).preference_state
-        return Records(Preference, strongest_first([*current, *ended]) if history else current)
+        Args:
+            name: Any of the entity's names, or a role such as "brother".
+
+        Raises:
+            InputError: Nothing is known by this name, or several people have the role.
+
+        Example:
+            >>> ana.about("my brother").entity.name
+            'Tomas'
+        """
+        return entity_details(
+            self._services.graphs.load(self.id, Parts.KNOWLEDGE), arguments.phrase("name", name)
+        )
+
+    def facts(
+        self,
+        as_of: TimeLike | None = None,
+        history: bool = False,
+        *,
+        subject: str | None = None,
+        relation: str | None = None,
+        value: str | None = None,
+        topic: str | None = None,
+    ) -> Records[Fact]:
+        """Return the facts about the user and the people around them.
+
+        Args:
+            as_of: Use only the events up to this time.
+            history: Include the facts that have ended.
+            subject: Only those about "user", a name, or a role such as "brother".
+            relation: Only those of one relation, such as "lives_in". "has_person" is any role.
+            value: Only those whose value is this, or has it as whole words.
+            topic: Only those of a topic, or of a group of topics such as "health".
+
+        Raises:
+            InputError: There is no such topic.
+
+        Example:
+            >>> [fact.value for fact in ana.facts(as_of="2025-02-01", relation="lives_in")]
+            ['Leeds']
+        """
+        pattern = arguments.fact_pattern(subject, relation, value, topic)
+        graph = self._services.graphs.load(self.id, Parts.MEMORIES, arguments.as_of_time(as_of))
+        return Records(Fact, find_facts(graph, pattern, history))
+
+    def preferences(self, as_of: TimeLike | None = None, history: bool = False) -> Records[Preference]:
+        """Return the user's likes, dislikes and constraints, the strongest first.
+
+        Args:
+            as_of: Use only the events up to this time.
+            history: Include the preferences that have ended.
+
+        Example:
+            >>> [p.target for p in ana.preferences() if p.constraint]
+            ['peanuts', 'vegetarian']
+        """
+        graph = self._services.graphs.load(self.id, Parts.MEMORIES, arguments.as_of_time(as_of))
+        return Records(Preference, graph.preference_state.select(history))
 
     def communities(self, level: int = 0) -> Records[Community]:
-        """The themes of the history, the largest first. Level 0 is the broadest, and level 1 splits it."""
-        depth = whole_number("level", level)
-        graph = self._loader.clustered(self.id, current=True)
-        found = graph.levels[depth].communities if depth < len(graph.levels) else []
-        return Records(Community, self._services.described(self.id, graph, found))
+        """Return the themes of the user's history, the largest first. Small talk is one, and comes last.
+
+        Args:
+            level: 0 for the broadest themes, or 1 for the narrower ones within them.
+        """
+        return self._queries().communities(arguments.whole_number("level", level))
 
     def profile(self) -> Profile:
-        """A short text of who this user is. Brackets cite events by id."""
-        return write_profile(self.id, self._loader.clustered(self.id, current=True))
+        """Return notes on the user, from confident memories only. Brackets in them cite events by id."""
+        return write_profile(
+            self.id, self._services.graphs.load_reclustered(self.id), self._services.hidden_topics
+        )
 
     def search(
-        self, query: str, k: int = 10, *, as_of: Moment | None = None, mode: Mode = "auto"
+        self,
+        query: str,
+        k: int = 10,
+        *,
+        as_of: TimeLike | None = None,
+        mode: Mode = "auto",
+        filters: Filters | None = None,
     ) -> Records[Hit]:
-        """The `k` events that best match the query."""
-        found = self._services.retrieve(self.id, arguments.query(query), moment(as_of), mode)
-        return Records(Hit, map(found.hit, found.best_rows(whole_number("k", k))))
+        """Search the user's events.
+
+        Args:
+            query: A question, or any text.
+            k: The most hits to return.
+            as_of: Use only the events up to this time, and read "last week" in the query against it.
+            mode: "local" ranks by the query and the graph, "global" samples every theme, "drift" searches the
+                closest themes first, and "flat" ignores the graph. "auto" chooses from the query.
+            filters: Only the events that meet all of these conditions, such as `{"session": "s1",
+                "time": {"gte": "2025-01-01"}, "metadata.stars": {"in": [4, 5]}}`. A condition is a value, or
+                some of ne, in, nin, gt, gte, lt, lte and contains. "or" takes a list of filters, "not" one.
+
+        Returns:
+            The hits, the best first.
+
+        Raises:
+            InputError: A filter has an unknown field or operator.
+
+        Example:
+            >>> ana.search("What is my dog called?", k=1)[0].text
+            'My dog is called Biscuit. He is a border collie and never gets tired.'
+        """
+        queries = self._queries(as_of=as_of, mode=mode, filters=filters)
+        return queries.search(arguments.query(query), arguments.whole_number("k", k))
 
     def context(
         self,
         query: str,
         max_tokens: int = CONTEXT_TOKENS,
         *,
-        as_of: Moment | None = None,
+        as_of: TimeLike | None = None,
         mode: Mode = "auto",
         cohorts: bool = False,
         prompt: Prompt | None = None,
+        filters: Filters | None = None,
+        document_filters: Filters | None = None,
     ) -> Context:
-        """What a model needs to answer for this user. `cohorts` adds what people like them tend to choose."""
-        request = arguments.request(max_tokens, as_of, mode, cohorts, prompt)
-        found = self._services.retrieve(self.id, arguments.query(query), request.as_of, mode)
-        return self._services.context(self.id, found, request)
+        """Gather what an LLM needs to answer a query for this user.
+
+        Args:
+            query: The user's question or request.
+            max_tokens: The most tokens that the context's text may take.
+            as_of, mode: As for `search`.
+            cohorts: Add what similar users tend to choose.
+            prompt: How the context and its messages are worded.
+            filters: As for `search`. Nothing from another event is in the context, but constraints stay.
+            document_filters: The same, for the shared documents.
+
+        Returns:
+            The text, chat messages that hold it, and the records that it was made from.
+
+        Example:
+            >>> "must avoid peanuts" in ana.context("What should I cook tonight?").text
+            True
+        """
+        queries = self._queries(max_tokens, as_of, mode, cohorts, prompt, filters, document_filters)
+        return queries.context(arguments.query(query))
 
     def ask(
         self,
         query: str,
         *,
         max_tokens: int = CONTEXT_TOKENS,
-        as_of: Moment | None = None,
+        as_of: TimeLike | None = None,
         mode: Mode = "auto",
         cohorts: bool = False,
         prompt: Prompt | None = None,
         agents: bool = False,
+        filters: Filters | None = None,
+        document_filters: Filters | None = None,
     ) -> Answer:
-        """A cited answer: the LLM's if the graph has one, and otherwise an extractive one."""
-        request = arguments.request(max_tokens, as_of, mode, cohorts, prompt)
-        if agents:
-            return Team().ask(UserBench(self.id, self._services, request), arguments.query(query))
-        return self._services.answer(self.id, arguments.query(query), request)
+        """Answer a query from the user's graph. With no LLM, the answer quotes its evidence.
+
+        Args:
+            query, max_tokens, as_of, mode, cohorts, prompt, filters, document_filters: As for `context`.
+            agents: Let the agents refine the search and review the draft.
+
+        Returns:
+            The answer, with its citations, context and any warnings.
+
+        Raises:
+            ModelError: The LLM failed.
+
+        Example:
+            >>> ana.ask("What is my dog called?").citations[0].id
+            'ana-10'
+        """
+        queries = self._queries(max_tokens, as_of, mode, cohorts, prompt, filters, document_filters)
+        return queries.answer(arguments.query(query), Orchestrator() if agents else None)
 
     async def aask(self, query: str, **options: Any) -> Answer:
-        """`ask`, on a thread, so that the event loop goes on."""
+        """Run `ask` on a thread, so that the event loop is not blocked. It takes the same arguments."""
         return await asyncio.to_thread(self.ask, query, **options)
 
     def ask_stream(
@@ -145,103 +338,234 @@ class User(Shown):
         query: str,
         *,
         max_tokens: int = CONTEXT_TOKENS,
-        as_of: Moment | None = None,
+        as_of: TimeLike | None = None,
         mode: Mode = "auto",
         cohorts: bool = False,
         prompt: Prompt | None = None,
+        filters: Filters | None = None,
+        document_filters: Filters | None = None,
     ) -> AnswerStream:
-        """`ask`, piece by piece. The stream's `answer` then has the citations and warnings."""
-        request = arguments.request(max_tokens, as_of, mode, cohorts, prompt)
-        return self._services.stream(self.id, arguments.query(query), request)
+        """Answer a query piece by piece. The arguments are those of `context`.
+
+        Returns:
+            An iterator over the text. Its `answer` has the citations and warnings.
+
+        Raises:
+            ModelError: The LLM failed, which may happen during the iteration.
+
+        Example:
+            >>> stream = ana.ask_stream("What is my dog called?")
+            >>> "".join(stream) == stream.answer.text
+            True
+        """
+        queries = self._queries(max_tokens, as_of, mode, cohorts, prompt, filters, document_filters)
+        return queries.stream(arguments.query(query))
 
     def session(self, *, max_tokens: int = CONTEXT_TOKENS, prompt: Prompt | None = None) -> Session:
-        """A conversation with the agents, which learn from its messages, clicks and feedback."""
-        return Session(self.id, self._services, prompt, max_tokens)
+        """Start a conversation with the agents, which learn from its messages, clicks and feedback.
+
+        Args:
+            max_tokens, prompt: As for `context`. They apply to every answer of the session.
+        """
+        return Session(self._queries(max_tokens, prompt=prompt))
 
     def tools(self) -> Tools:
-        """OpenAI function schemas and their dispatcher, bound to this user."""
-        return tools_of(self)
+        """Return OpenAI function schemas and their dispatcher, bound to this user."""
+        return tools_for(self._queries())
 
     def export_training_data(
         self,
         path: str | os.PathLike[str],
         *,
-        format: Shape = "chat",
+        format: TrainingFormat = "chat",
         max_tokens: int = CONTEXT_TOKENS,
         prompt: Prompt | None = None,
     ) -> int:
-        """Write JSON Lines of grounded examples, or of pairs from feedback. Returns how many."""
-        if format not in get_args(Shape):
-            raise PersonaGraphError(f"format is one of {', '.join(get_args(Shape))}, not {format!r}.")
-        request = arguments.request(max_tokens, None, "auto", False, prompt)
-        records = self._services.training_records(self.id, request, format)
-        return write_private(path, (to_json(record) + b"\n" for record in records))
+        """Write examples for fine-tuning, as JSON Lines.
 
-    def search_documents(self, query: str, k: int = 10, *, unseen: bool = False) -> Records[Hit]:
-        """The documents that best match the query and this user. `unseen` leaves out those they know."""
-        return self._services.chooser.search(self.id, arguments.query(query), whole_number("k", k), unseen)
+        Args:
+            path: The file to write.
+            format: "chat" for replies with their context. "openai-dpo" or "trl-dpo" for pairs from feedback.
+            max_tokens, prompt: As for `context`.
 
-    def recommend(self, k: int = 10) -> Records[Hit]:
-        """Items that the user has not seen, from their tastes and from the crowd."""
-        return self._services.chooser.recommend(self.id, whole_number("k", k))
+        Returns:
+            The number of examples written.
+        """
+        queries = self._queries(max_tokens, prompt=prompt)
+        return write_training_data(
+            queries, arguments.path(path), arguments.choice("format", format, TrainingFormat)
+        )
+
+    def search_documents(
+        self, query: str, k: int = 10, *, unseen: bool = False, filters: Filters | None = None
+    ) -> Records[Hit]:
+        """Search the shared documents, and rank them for this user.
+
+        Args:
+            query: A question, or any text.
+            k: The most hits to return.
+            unseen: Leave out the documents that are already in the user's history.
+            filters: As for `search`, on a document's id, title, text, tags and metadata.
+
+        Returns:
+            The hits, the best first. None breaks one of the user's known constraints, or a limit of
+            somebody whom the query is about. Each one's `why` names what was left out in its place.
+
+        Example:
+            >>> [hit.id for hit in ana.search_documents("lentils", k=1)]
+            ['r02']
+        """
+        count, meets = arguments.whole_number("k", k), parse_filters(filters, Document)
+        return self._services.recommender.search(self.id, arguments.query(query), count, unseen, meets)
+
+    def recommend(self, k: int = 10, *, filters: Filters | None = None) -> Records[Hit]:
+        """Recommend items that the user has not seen, from their tastes and from other users' choices.
+
+        Args:
+            k: The most items to return.
+            filters: As for `search_documents`.
+
+        Returns:
+            The hits, the best first. Each one's `why` gives the reason.
+        """
+        count = arguments.whole_number("k", k)
+        return self._services.recommender.recommend(self.id, count, parse_filters(filters, Document))
 
     def rank(
-        self, candidates: Iterable[str | int | Document | Hit | Mapping[str, Any]], query: str | None = None
+        self,
+        candidates: Iterable[str | int | Document | Hit | Mapping[str, Any]],
+        query: str | None = None,
+        *,
+        filters: Filters | None = None,
     ) -> Records[Hit]:
-        """Ids, documents or plain texts in this user's order, without those that break a constraint."""
+        """Put your own candidates in the order that this user would prefer.
+
+        Args:
+            candidates: Item ids, documents, hits or plain texts.
+            query: What the user is looking for, if anything.
+            filters: As for `search_documents`.
+
+        Returns:
+            The candidates as hits, the best first, without those that break a constraint.
+
+        Example:
+            >>> [hit.id for hit in ana.rank(["peanut brittle", "apple pie"])]
+            ['apple pie']
+        """
         asked = None if query is None else arguments.query(query)
-        return self._services.chooser.rank(self.id, arguments.candidates(candidates), asked)
+        meets = parse_filters(filters, Document)
+        return self._services.recommender.rank(self.id, arguments.candidates(candidates), asked, meets)
 
     def predict_label(self, text: str, labels: Iterable[str] | None = None) -> Prediction[str]:
-        """The label that the user would give a text: one of `labels`, or else their own or a common one."""
-        allowed = None if labels is None else arguments.names("labels", labels)
-        if allowed == []:
-            raise PersonaGraphError("labels is empty. Give at least one, or None.")
-        return self._services.chooser.label(self.id, arguments.text("text", text), allowed)
+        """Predict the label that the user would give a text, from the events that they and others labelled.
+
+        Args:
+            text: The text to label.
+            labels: The labels to choose from. By default, the user's own and the common ones.
+
+        Returns:
+            The prediction. Its value is None if there is no label to choose from.
+        """
+        allowed = arguments.labels(labels)
+        return self._services.recommender.label(self.id, arguments.text("text", text), allowed)
 
     def predict_rating(self, text: str | None = None, item: str | int | None = None) -> Prediction[float]:
-        """The rating, on the user's own scale, that would go with a review's text, an item, or both."""
-        if is_empty(text) and is_empty(item):
-            raise PersonaGraphError("predict_rating needs a text, an item or both.")
-        review = None if is_empty(text) else arguments.text("text", text)
-        name = None if is_empty(item) else arguments.one_name("item", item)
-        return self._services.chooser.rating(self.id, review, name)
+        """Predict the user's rating, on their own scale, from ratings and from what they said that they like.
+
+        Args:
+            text: The text of their review.
+            item: The item's id.
+
+        Returns:
+            The prediction, with its confidence and evidence.
+
+        Raises:
+            InputError: Neither a text nor an item was given.
+
+        Example:
+            >>> 1 <= ana.predict_rating(item="f03").value <= 5
+            True
+        """
+        return self._services.recommender.rating(self.id, *arguments.review_and_item(text, item))
 
     def forget(
         self,
         *,
         event: str | Event | Iterable[str | Event] | None = None,
         about: str | None = None,
-        before: Moment | None = None,
+        before: TimeLike | None = None,
         dry_run: bool = False,
     ) -> Records[Event]:
-        """Erase the events that meet all the conditions given, and all derived from them. Returns them."""
+        """Erase the events that meet every condition given, and all derived from them. This is final.
+
+        Args:
+            event: An event or its id, or several.
+            about: Words that the events name, in any inflection.
+            before: A time that the events are earlier than.
+            dry_run: Only return the events.
+
+        Returns:
+            The events that were, or would be, erased.
+
+        Raises:
+            InputError: No condition was given.
+            StoreError: Another connection kept the file from being scrubbed. The next forget finishes it.
+
+        Example:
+            >>> [event.id for event in ana.forget(about="astronomy", dry_run=True)]
+            ['ana-24']
+        """
         selection = arguments.selection(event, about, before)
         return Records(Event, forgetting.forget_events(self._services, [self.id], selection, dry_run))
 
     def export(self, path: str | os.PathLike[str]) -> None:
-        """By the suffix: everything as JSON, which `ingest` reads back; GraphML; or the events as CSV."""
-        self._sights.export(arguments.path(path))
+        """Write the user's data to a file that only its owner can read.
+
+        Args:
+            path: A ".json" file gets everything, and `ingest` reads it back. A ".graphml" file gets the
+                graph, and a ".csv" file the events.
+
+        Raises:
+            InputError: The suffix is none of these, or the file cannot be written.
+        """
+        self._exporter.write(arguments.path(path))
 
     def to_networkx(self) -> "networkx.MultiDiGraph[str]":
-        """The whole graph. Each node has a `kind` and a `label`, and each edge a `relation`."""
-        return self._sights.networkx()
+        """Return the whole graph. Each node has a `kind` and a `label`, and each edge a `relation`."""
+        return self._exporter.networkx()
 
     def to_igraph(self) -> Any:
-        """The same, as an `igraph.Graph`."""
-        return self._sights.igraph()
+        """Return the graph of `to_networkx` as an `igraph.Graph`."""
+        return self._exporter.igraph()
 
     def plot(self, query: str | None = None, *, mode: Mode = "auto") -> "Figure":
-        """A picture of the graph's themes, likes and dislikes; or of the part behind a query's hits."""
-        return self._sights.overview() if query is None else self._sights.trail(arguments.query(query), mode)
+        """Draw the user's themes, likes and dislikes, and return the Matplotlib figure.
+
+        Args:
+            query: Draw only the part of the graph behind this query's hits.
+            mode: As for `search`.
+        """
+        if query is None:
+            return self._exporter.plot_overview()
+        return self._exporter.plot_search(arguments.query(query), arguments.query_options(mode=mode))
 
     def plot_timeline(self) -> "Figure":
-        """A picture of when each preference held."""
-        return self._sights.timeline()
+        """Draw when each preference held, and return the Matplotlib figure."""
+        return self._exporter.plot_timeline()
 
     def explore(self, path: str | os.PathLike[str] = "graph.html") -> Page:
-        """Write a page in which to search and click through the graph. It also shows inline in a notebook."""
-        return self._sights.page(arguments.path(path))
+        """Write a web page in which to search and click through the graph. It works offline.
+
+        Args:
+            path: The ".html" file to write.
+
+        Returns:
+            The page, which shows inline in a notebook.
+        """
+        return self._exporter.write_page(arguments.path(path))
+
+    def _queries(self, *options: Any, **named_options: Any) -> QueryService:
+        return QueryService(self._services, self.id, arguments.query_options(*options, **named_options))
 
     def _blocks(self) -> Iterable[Block]:
         return self.profile()._blocks()

@@ -1,40 +1,70 @@
-"""Printing results."""
+"""Prints results on standard output, and warnings and errors on standard error."""
 
 import json
-from collections.abc import Sequence
+import logging
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from datetime import datetime
 from typing import Any
 
-from rich.console import Console
-
 from personagraph.records import Answer
 from personagraph.records.display import cell_text, columns_of, printable, renderable, table
-from personagraph.text.prose import shortened
+from personagraph.text.formatting import shortened
 
-SOURCE_CHARACTERS = 80
+MAX_SOURCE_LENGTH = 80
 
 
-def show(result: object, as_json: bool) -> None:
-    print(json.dumps(result, default=_plain, indent=2) if as_json else printable(str(result)))
+def show(result: object, as_json: bool = False) -> None:
+    print(json.dumps(result, default=_json_value, indent=2) if as_json else printable(str(result)))
 
 
 def show_table(records: Sequence[object], columns: Sequence[str], as_json: bool) -> None:
-    if as_json or not records:
-        return show(records if as_json else "Nothing found.", as_json)
-    return Console().print(renderable([table(columns_of(records, columns))]))
+    from rich.console import Console
+
+    if as_json:
+        show(records, as_json)
+    elif records:
+        Console().print(renderable([table(columns_of(records, columns))]))
+    else:
+        show("Nothing found.")
 
 
 def answer_text(answer: Answer) -> str:
+    """An answer, followed by its numbered sources and its warnings."""
     sources = (
-        f"  [{number}] {hit.id} {cell_text(hit.time)} {shortened(hit.text, SOURCE_CHARACTERS)}"
+        f"  [{number}] {hit.id} {cell_text(hit.time)} {shortened(hit.text, MAX_SOURCE_LENGTH)}"
         for number, hit in enumerate(answer.citations, start=1)
     )
-    warnings = (f"Warning: {warning}" for warning in answer.warnings)
-    return "\n".join([answer.text, *(["Sources:"] if answer.citations else []), *sources, *warnings])
+    problems = (f"Warning: {warning}" for warning in answer.warnings)
+    return "\n".join([answer.text, *(["Sources:"] if answer.citations else []), *sources, *problems])
 
 
-def _plain(value: Any) -> object:
+def print_problem(level: str, message: object) -> None:
+    print(printable(f"{level}: {message}"), file=sys.stderr)
+
+
+@contextmanager
+def warnings_on_stderr() -> Iterator[None]:
+    """Prints Python's warnings and the library's logged ones as "Warning: ...", with no traceback."""
+    logger, handler = logging.getLogger("personagraph"), _ProblemHandler(logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print_problem("Warning", message)
+            yield
+    finally:
+        logger.removeHandler(handler)
+
+
+class _ProblemHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print_problem(record.levelname.capitalize(), record.getMessage())
+
+
+def _json_value(value: Any) -> object:
     if is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, datetime):

@@ -1,4 +1,4 @@
-"""Measuring the library on public data sets, through its public API."""
+"""Measures the library's quality on public data sets or your own questions, through the public API."""
 
 from personagraph.evaluation.report import Estimate, Report
 from personagraph.evaluation.run import evaluate

@@ -1,8 +1,8 @@
-"""Scores of one ranking, one text or one grouping."""
+"""Metrics for one ranking or one text."""
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 from personagraph.text.terms import words
 
@@ -10,7 +10,7 @@ Gold = Sequence[frozenset[str]]
 
 
 def recall(found: Sequence[str], gold: Gold) -> float:
-    """Each part of `gold` is found if any one of its ids is."""
+    """The share of the sets in `gold` of which at least one id was found."""
     return len(_ranks(found, gold)) / len(gold)
 
 
@@ -24,41 +24,25 @@ def ndcg(found: Sequence[str], gold: Gold, k: int) -> float:
 
 
 def rouge_1(text: str, reference: str) -> float:
-    ours, theirs = words(text), words(reference)
-    return _f_measure((Counter(ours) & Counter(theirs)).total(), ours, theirs)
+    predicted, expected = words(text), words(reference)
+    return _f_measure((Counter(predicted) & Counter(expected)).total(), predicted, expected)
 
 
 def rouge_l(text: str, reference: str) -> float:
-    ours, theirs = words(text), words(reference)
-    longest = [0] * (len(theirs) + 1)
-    for word in ours:
+    predicted, expected = words(text), words(reference)
+    longest = [0] * (len(expected) + 1)
+    for word in predicted:
         above = longest.copy()
-        for j, other in enumerate(theirs):
+        for j, other in enumerate(expected):
             longest[j + 1] = above[j] + 1 if word == other else max(above[j + 1], longest[j])
-    return _f_measure(longest[-1], ours, theirs)
-
-
-def macro_f1(pairs: Sequence[tuple[Hashable, Hashable]]) -> float:
-    """Over (predicted, true) pairs: the mean F1 of the labels that occur."""
-    right = Counter(true for predicted, true in pairs if predicted == true)
-    occurrences = Counter(label for pair in pairs for label in pair)
-    return sum(2 * right[label] / count for label, count in occurrences.items()) / len(occurrences)
-
-
-def normalized_mutual_information(pairs: Sequence[tuple[Hashable, Hashable]]) -> float:
-    """Of two groupings of the same things, divided by the mean of their entropies."""
-    entropies = sum(_entropy(side) for side in zip(*pairs, strict=True))
-    return 2 * (entropies - _entropy(pairs)) / entropies if entropies else 1.0
+    return _f_measure(longest[-1], predicted, expected)
 
 
 def _ranks(found: Sequence[str], gold: Gold) -> list[int]:
-    firsts = (next((rank for rank, id in enumerate(found, start=1) if id in part), 0) for part in gold)
-    return [rank for rank in firsts if rank]
+    """The best rank, from 1, of each set in `gold` that was found."""
+    ranks = (next((rank for rank, id in enumerate(found, start=1) if id in part), 0) for part in gold)
+    return [rank for rank in ranks if rank]
 
 
-def _f_measure(shared: int, ours: Sequence[str], theirs: Sequence[str]) -> float:
-    return 2 * shared / max(len(ours) + len(theirs), 1)
-
-
-def _entropy(labels: Sequence[Hashable]) -> float:
-    return -sum(count / len(labels) * math.log(count / len(labels)) for count in Counter(labels).values())
+def _f_measure(shared: int, predicted: Sequence[str], expected: Sequence[str]) -> float:
+    return 2 * shared / max(len(predicted) + len(expected), 1)

@@ -1,29 +1,30 @@
-"""How many of the items that a user went on to like are recommended, or found by a search for their tag."""
+"""Scores recommendation and document search against the items that users went on to like."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from personagraph.api import PersonaGraph
 from personagraph.evaluation import metrics
-from personagraph.evaluation.datasets.shapes import HeldOutSet
+from personagraph.evaluation.datasets.prediction import HeldOutSet
 from personagraph.evaluation.report import Estimate, Report, estimate
-from personagraph.evaluation.systems import FEW_EVENTS, Bench
+from personagraph.evaluation.systems import COLD_START_EVENTS, Experiment
 
 K = 10
-LIKED = 4
-FOLDS = 5
+MIN_LIKED_RATING = 4
+COLD_START_STRIDE = 5  # every fifth user is cut short
 
 Lists = Mapping[str, Sequence[str]]
 
 
-def score_recommendations(name: str, bench: Bench, data: HeldOutSet) -> Report:
+def score_recommendations(name: str, experiment: Experiment, data: HeldOutSet) -> Report:
     tags = {document["id"]: document["tags"] for document in data.documents}
     gold = defaultdict(list)
     for row in data.questions:
-        if row["value"] >= LIKED:
+        if row["value"] >= MIN_LIKED_RATING:
             gold[row["user"]].append(row["item"])
-    figures = {source: _figures(graph, gold, tags) for source, graph in bench.sources()}
-    figures[f"… a fifth of users, cut to {FEW_EVENTS} events"] = _with_few_events(bench, data, gold, tags)
+    figures = {system: _figures(graph, gold, tags) for system, graph in experiment.prediction_systems()}
+    cold_start = f"… a fifth of users, cut to {COLD_START_EVENTS} events"
+    figures[cold_start] = _cold_start(experiment, data, gold, tags)
     return Report(f"{name}, {len(gold):,} users", figures)
 
 
@@ -38,15 +39,17 @@ def _figures(graph: PersonaGraph, gold: Lists, tags: Lists) -> dict[str, Estimat
     return {f"nDCG@{K}, recommend": estimate(recommended), f"nDCG@{K}, search": estimate(found or [0])}
 
 
-def _with_few_events(bench: Bench, data: HeldOutSet, gold: Lists, tags: Lists) -> dict[str, Estimate]:
-    """Every user of such data has many events, so some keep only their latest, in a store of their own."""
-    cut = {user: gold[user] for user in sorted(gold)[::FOLDS]}
+def _cold_start(experiment: Experiment, data: HeldOutSet, gold: Lists, tags: Lists) -> dict[str, Estimate]:
+    """The data has no new users, so this builds a store in which some keep only their latest events."""
+    cut = {user: gold[user] for user in sorted(gold)[::COLD_START_STRIDE]}
     by_user = defaultdict(list)
     for event in data.events:
         by_user[event["user"]].append(event)
-    with PersonaGraph(":memory:", embedder=bench.embedder) as graph:
+    for user in cut:
+        by_user[user] = by_user[user][-COLD_START_EVENTS:]
+    with PersonaGraph(":memory:", embedder=experiment.embedder) as graph:
         graph.add_documents(data.documents)
-        graph.ingest(e for user, own in by_user.items() for e in (own[-FEW_EVENTS:] if user in cut else own))
+        graph.ingest(event for history in by_user.values() for event in history)
         return _figures(graph, cut, tags)
 
 

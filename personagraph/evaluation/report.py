@@ -1,4 +1,4 @@
-"""The figures of one evaluation."""
+"""An evaluation's results, and their bootstrap intervals."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,13 @@ RESAMPLES = 1000
 
 
 class Estimate(NamedTuple):
-    """A figure and its 95% bootstrap interval, if it has one."""
+    """A metric's value, with its 95% bootstrap interval.
+
+    Attributes:
+        value: The metric over all cases.
+        low: The interval's lower end, or None if there is no interval.
+        high: The interval's upper end, or None.
+    """
 
     value: float
     low: float | None = None
@@ -24,7 +30,12 @@ class Estimate(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
-    """`figures[system][metric]`. It prints as a Markdown table."""
+    """The results of `evaluate`. It prints as a Markdown table.
+
+    Attributes:
+        title: The data set's name and size.
+        figures: An `Estimate` by system and metric, such as `figures["personagraph"]["recall@10"]`.
+    """
 
     title: str
     figures: Mapping[str, Mapping[str, Estimate]]
@@ -34,19 +45,18 @@ class Report:
         rows = [[system, *(str(row.get(m, "")) for m in metrics)] for system, row in self.figures.items()]
         table = [["", *metrics], ["---"] * (len(metrics) + 1), *rows]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        return "\n".join(
-            [self.title, "", *(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in table)]
-        )
+        lines = (f"| {' | '.join(map(str.ljust, row, widths))} |" for row in table)
+        return "\n".join([self.title, "", *lines])
 
     def _repr_markdown_(self) -> str:
         return str(self)
 
 
 def estimate(
-    cases: Sequence[float] | Sequence[Sequence[float]], figure: Callable[[np.ndarray], float] = np.mean
+    cases: Sequence[float] | Sequence[Sequence[float]], metric: Callable[[np.ndarray], float] = np.mean
 ) -> Estimate:
-    """The figure over all cases, and over seeded resamples of them."""
+    """A metric over all cases, with a seeded bootstrap interval."""
     values = np.asarray(cases, float)
     random = np.random.default_rng(0)
-    resampled = [figure(values[random.integers(len(values), size=len(values))]) for _ in range(RESAMPLES)]
-    return Estimate(float(figure(values)), *map(float, np.percentile(resampled, [2.5, 97.5])))
+    resampled = [metric(values[random.integers(len(values), size=len(values))]) for _ in range(RESAMPLES)]
+    return Estimate(float(metric(values)), *map(float, np.percentile(resampled, [2.5, 97.5])))

@@ -1,71 +1,67 @@
-"""How much of a question's evidence a search, or a context, finds."""
+"""Scores how much of each question's evidence a search or a context finds."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 
-from personagraph.api import PersonaGraph
+from personagraph.api import User
 from personagraph.evaluation import metrics
-from personagraph.evaluation.datasets.shapes import Question, RetrievalSet
+from personagraph.evaluation.datasets.retrieval import Question, RetrievalSet
 from personagraph.evaluation.report import Report, estimate
-from personagraph.evaluation.systems import DEFAULT, Bench
+from personagraph.evaluation.systems import DEFAULT, Experiment
 from personagraph.queries import Mode
-from personagraph.records import Event, PersonaGraphError
+from personagraph.records import Event, InputError
 from personagraph.text.terms import words
 
-HITS_FOR_SESSIONS = 100
-WORDS_IN_A_ROW = 8
+HITS_FOR_SESSIONS = 100  # enough hits to span k distinct sessions
+QUOTE_WORDS = 8
 
-Events = Mapping[str, Mapping[str, Event]]
+Events = Mapping[str, Mapping[str, Event]]  # by user and event id
 
 
-def score_retrieval(name: str, bench: Bench, data: RetrievalSet) -> Report:
+def score_retrieval(name: str, experiment: Experiment, data: RetrievalSet) -> Report:
+    users = {question.user for question in data.questions}
+    with experiment.open() as graph:
+        events = {user: {event.id: event for event in graph.user(user).events()} for user in users}
+    if not data.by_session:
+        _check_evidence_exists(data, events)
     figures = {}
-    with bench.open() as graph:
-        events = {
-            user: {e.id: e for e in graph.user(user).events()} for user in {q.user for q in data.questions}
-        }
-    _check_gold(data, events)
-    for system, graph, mode in bench.systems():
+    for system, graph, mode in experiment.search_systems():
         cases: dict[str, list[float]] = defaultdict(list)
         for question in data.questions:
-            found = _search(graph, question, mode, data, events)
+            user = graph.user(question.user)
+            found = _search(user, question, mode, data, events)
             cases[f"recall@{data.k}"].append(recall := metrics.recall(found, question.gold))
             cases["MRR"].append(metrics.reciprocal_rank(found, question.gold))
             cases[f"nDCG@{data.k}"].append(metrics.ndcg(found, question.gold, data.k))
             if system in (DEFAULT, "hybrid") and not data.by_session:
-                cases["in context"].append(_in_context(graph, question, mode, events))
+                cases["in context"].append(_context_recall(user, question, mode, events))
             if question.category:
                 cases[f"recall: {question.category}"].append(recall)
-        columns = sorted(cases, key=lambda metric: metric if ":" in metric else "")
+        columns = sorted(cases, key=lambda metric: metric if ":" in metric else "")  # categories last
         figures[system] = {metric: estimate(cases[metric]) for metric in columns}
     return Report(f"{name}, {len(data.questions):,} questions", figures)
 
 
-def _check_gold(data: RetrievalSet, events: Events) -> None:
-    for question in data.questions if not data.by_session else ():
+def _check_evidence_exists(data: RetrievalSet, events: Events) -> None:
+    for question in data.questions:
         if unknown := frozenset().union(*question.gold) - events[question.user].keys():
-            raise PersonaGraphError(
-                f"{question.text!r}: the user {question.user!r} has no event {min(unknown)!r}."
-            )
+            raise InputError(f"{question.text!r}: the user {question.user!r} has no event {min(unknown)!r}.")
 
 
-def _search(
-    graph: PersonaGraph, question: Question, mode: Mode, data: RetrievalSet, events: Events
-) -> list[str]:
-    hits = graph.user(question.user).search(
-        question.text, HITS_FOR_SESSIONS if data.by_session else data.k, mode=mode
-    )
+def _search(user: User, question: Question, mode: Mode, data: RetrievalSet, events: Events) -> list[str]:
+    """The ids of the top k events, or of the top k sessions."""
+    hits = user.search(question.text, HITS_FOR_SESSIONS if data.by_session else data.k, mode=mode)
     found = (events[question.user][hit.id].session or "" if data.by_session else hit.id for hit in hits)
     return list(dict.fromkeys(found))[: data.k]
 
 
-def _in_context(graph: PersonaGraph, question: Question, mode: Mode, events: Events) -> float:
-    """An event is in the context if eight of its words in a row are, or all of it."""
-    context = f" {' '.join(words(graph.user(question.user).context(question.text, mode=mode).text))} "
+def _context_recall(user: User, question: Question, mode: Mode, events: Events) -> float:
+    """The recall of the context. An event counts if all of it, or eight consecutive words, appear there."""
+    context = f" {' '.join(words(user.context(question.text, mode=mode).text))} "
 
     def is_quoted(event: Event) -> bool:
-        own = words(event.text or event.title or event.item or "")
-        runs = (own[start : start + WORDS_IN_A_ROW] for start in range(max(len(own) - WORDS_IN_A_ROW, 0) + 1))
+        text = words(event.text or event.title or event.item or "")
+        runs = (text[start : start + QUOTE_WORDS] for start in range(max(len(text) - QUOTE_WORDS, 0) + 1))
         return any(f" {' '.join(run)} " in context for run in runs)
 
     quoted = [id for part in question.gold for id in part if is_quoted(events[question.user][id])]

@@ -1,4 +1,4 @@
-"""What is compared: the baselines, the default, and the default with one part switched off."""
+"""The systems that are compared: baselines, the default configuration, and its ablations."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from personagraph.records import Settings
 from personagraph.records.settings import GRAPH_PARTS, Part, SearchPart
 
 DEFAULT = "personagraph"
+COLD_START_EVENTS = 5  # users with no more events than this get a row of their own
 
 
 class System(NamedTuple):
@@ -27,17 +28,16 @@ ABLATIONS = {
     **{f"without {part}": System(without=(part,)) for part in get_args(SearchPart)},
     "without the graph": System(without=GRAPH_PARTS),
 }
-SOURCES: dict[str, tuple[Part, ...]] = {
+PREDICTION_SYSTEMS: dict[str, tuple[Part, ...]] = {
     "own history only": ("crowd",),
     "crowd only": ("history",),
     DEFAULT: (),
 }
-FEW_EVENTS = 5
 
 
 @dataclass(frozen=True)
-class Bench:
-    """A built store, to be opened as each system in turn."""
+class Experiment:
+    """A store of a data set's events, which is opened with each system's settings in turn."""
 
     store: Path
     embedder: str | None
@@ -46,13 +46,14 @@ class Bench:
     def open(self, without: tuple[Part, ...] = ()) -> PersonaGraph:
         return PersonaGraph(self.store, embedder=self.embedder, settings=Settings(without=without))
 
-    def systems(self) -> Iterator[tuple[str, PersonaGraph, Mode]]:
+    def search_systems(self) -> Iterator[tuple[str, PersonaGraph, Mode]]:
+        """The baselines, the default and, if asked for, the ablations."""
         for name, system in {**BASELINES, DEFAULT: System(), **(ABLATIONS if self.ablate else {})}.items():
             with self.open(system.without) as graph:
                 yield name, graph, system.mode
 
-    def sources(self) -> Iterator[tuple[str, PersonaGraph]]:
-        """For tasks across users: each source of evidence alone, and both."""
-        for name, without in SOURCES.items():
+    def prediction_systems(self) -> Iterator[tuple[str, PersonaGraph]]:
+        """The user's own history alone, other users alone, and both."""
+        for name, without in PREDICTION_SYSTEMS.items():
             with self.open(without) as graph:
                 yield name, graph

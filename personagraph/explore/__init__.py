@@ -1,4 +1,4 @@
-"""Seeing a graph: pictures, a page to click through, and exports.
+"""Views of a user's graph: Matplotlib plots, an interactive HTML page, and NetworkX, igraph and GraphML.
 
-Matplotlib and NetworkX are slow to import, so callers import the module that they need when they need it.
+Matplotlib and NetworkX are slow to import, so this package re-exports nothing.
 """

@@ -1,46 +1,48 @@
-"""A user's whole graph in NetworkX. Its attributes are text, numbers and booleans, so GraphML takes it."""
+"""A user's whole graph as a NetworkX graph, an igraph graph or a GraphML file."""
 
 import os
 import re
-from collections.abc import Iterator
 from datetime import datetime
 from itertools import count
 from typing import Any
 
 import networkx
 
-from personagraph.explore.things import Thing, shared_events, things_of
+from personagraph.explore.nodes import EntityNode, cooccurrences, entity_nodes
 from personagraph.graph import UserGraph
+from personagraph.records import Fact, Preference
 from personagraph.records.extraction import THE_USER
-from personagraph.records.writing import private_file
+from personagraph.records.files import private_file
 
 USER = "user"
-# Two things are related if they share this many events.
-RELATED = 2
+MIN_SHARED_EVENTS = 2  # for a related_to edge
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class _Builder:
+    """Adds nodes and edges, with only such ids and attributes as GraphML can hold."""
+
     def __init__(self) -> None:
         self.network: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
         self._keys = (f"e{number}" for number in count())
 
     def node(self, id: str, kind: str, label: str, **attributes: object) -> None:
-        self.network.add_node(_id(id), **_plain({"kind": kind, "label": label, **attributes}))
+        self.network.add_node(_xml_id(id), **_xml_attributes({"kind": kind, "label": label, **attributes}))
 
     def edge(self, source: str, relation: str, target: str, **attributes: object) -> None:
-        plain = _plain({"relation": relation, **attributes})
-        self.network.add_edge(_id(source), _id(target), next(self._keys), **plain)
+        values = _xml_attributes({"relation": relation, **attributes})
+        self.network.add_edge(_xml_id(source), _xml_id(target), next(self._keys), **values)
 
 
 def to_networkx(user: str, graph: UserGraph) -> "networkx.MultiDiGraph[str]":
-    build, things = _Builder(), things_of(graph)
+    build, entities = _Builder(), entity_nodes(graph)
     build.node(USER, "user", user)
     _add_events(build, graph)
     _add_communities(build, graph)
-    _add_things(build, graph, things)
-    _add_facts(build, graph, things)
+    _add_entities(build, graph, entities)
+    _add_preferences(build, graph)
+    _add_facts(build, graph)
     return build.network
 
 
@@ -71,12 +73,19 @@ def _add_events(build: _Builder, graph: UserGraph) -> None:
 
 
 def _add_communities(build: _Builder, graph: UserGraph) -> None:
-    """One that is too small to split stands only at the top."""
+    """A community that was too small to split appears at the top level only."""
     parents: dict[str, str] = {}
-    for depth, level in enumerate(graph.levels):
-        for community in (each for each in level.communities if not depth or each.id in parents):
+    for depth in range(len(graph.levels)):
+        for community in (each for each in graph.communities(depth) if not depth or each.id in parents):
             node = f"community:{community.id}"
-            build.node(node, "community", community.title, summary=community.summary, level=depth)
+            build.node(
+                node,
+                "community",
+                community.title,
+                summary=community.summary,
+                topic=community.topic,
+                level=depth,
+            )
             parents |= dict.fromkeys(community.children, node)
             if depth:
                 build.edge(node, "member_of", parents[community.id])
@@ -84,49 +93,63 @@ def _add_communities(build: _Builder, graph: UserGraph) -> None:
                 build.edge(f"event:{event}", "member_of", node)
 
 
-def _add_things(build: _Builder, graph: UserGraph, things: dict[str, Thing]) -> None:
-    nodes = [f"entity:{key}" for key in things]
-    for node, thing in zip(nodes, things.values(), strict=True):
-        kind = thing.type if thing.type in ("item", "category") else "entity"
-        home = graph.levels[0].ids[thing.home(graph.levels[0].labels)]
-        build.node(node, kind, thing.name, type=thing.type, community=home)
-        for row in thing.rows:
+def _add_entities(build: _Builder, graph: UserGraph, entities: dict[str, EntityNode]) -> None:
+    nodes = [f"entity:{key}" for key in entities]
+    for node, entity in zip(nodes, entities.values(), strict=True):
+        kind = entity.type if entity.type in ("item", "category") else "entity"
+        community = graph.levels[0].ids[entity.community(graph)]
+        build.node(node, kind, entity.name, type=entity.type, community=community)
+        for row in entity.rows:
             build.edge(f"event:{graph.history[row].event.id}", "mentions", node)
-    pairs = shared_events(list(things.values()), len(graph.history))
+    pairs = cooccurrences(list(entities.values()), len(graph.history))
     for first, second, shared in zip(pairs.row, pairs.col, pairs.data.tolist(), strict=True):
-        if shared >= RELATED:
+        if shared >= MIN_SHARED_EVENTS:
             build.edge(nodes[first], "related_to", nodes[second], events=int(shared))
-    for ending, preferences in zip("sd", graph.preference_state, strict=True):
+
+
+def _add_preferences(build: _Builder, graph: UserGraph) -> None:
+    """Current preferences are `likes` and `dislikes`; ended ones are `liked` and `disliked`."""
+    current, ended = graph.preference_state
+    for suffix, preferences in (("s", current), ("d", ended)):
         for p in preferences:
-            held = {"strength": p.strength, "constraint": p.constraint, "basis": p.source}
             target = f"entity:{graph.resolver.key(p.target)}"
-            build.edge(
-                USER, p.polarity + ending, target, **held, since=p.since, until=p.until, evidence=p.evidence
-            )
+            details = {"strength": p.strength, "constraint": p.constraint, "basis": p.source}
+            period = {"since": p.since, "until": p.until}
+            build.edge(USER, p.polarity + suffix, target, **details, **period, **_basis(p))
 
 
-def _add_facts(build: _Builder, graph: UserGraph, things: dict[str, Thing]) -> None:
+def _add_facts(build: _Builder, graph: UserGraph) -> None:
     def node(phrase: str) -> str:
-        if (key := graph.resolver.key(phrase)) not in things:
-            build.node(f"entity:{key}", "entity", phrase, type="concept")
-        return f"entity:{key}"
+        return f"entity:{graph.resolver.key(phrase)}"
 
-    for ended, facts in enumerate(graph.fact_state):
-        for f in facts:
-            subject = USER if f.subject == THE_USER else node(f.subject)
-            when = {"since": f.since, "until": f.until, "ended": bool(ended)}
-            build.edge(subject, f.relation, node(f.value), **when, evidence=f.evidence)
+    for ended, facts in zip((False, True), graph.fact_state, strict=True):
+        for fact in facts:
+            subject = USER if fact.subject == THE_USER else node(fact.subject)
+            period = {"since": fact.since, "until": fact.until, "ended": ended}
+            build.edge(subject, fact.relation, node(fact.value), **period, **_basis(fact))
 
 
-def _id(text: str) -> str:
+def _basis(memory: Preference | Fact) -> dict[str, object]:
+    """GraphML has an id of its own for each edge."""
+    return {
+        "memory": memory.id,
+        "confidence": memory.confidence,
+        "topic": memory.topic,
+        "evidence": memory.evidence,
+    }
+
+
+def _xml_id(text: str) -> str:
     return _NOT_XML.sub(lambda match: f"%{ord(match[0]):02X}", text)
 
 
-def _plain(attributes: dict[str, object]) -> dict[str, Any]:
-    def values() -> Iterator[tuple[str, object]]:
-        for name, value in attributes.items():
-            value = value.isoformat() if isinstance(value, datetime) else value
-            value = " ".join(value) if isinstance(value, tuple) else value
-            yield name, _NOT_XML.sub("\N{REPLACEMENT CHARACTER}", value) if isinstance(value, str) else value
+def _xml_attributes(attributes: dict[str, object]) -> dict[str, Any]:
+    return {name: _xml_value(value) for name, value in attributes.items() if value is not None}
 
-    return {name: value for name, value in values() if value is not None}
+
+def _xml_value(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    if isinstance(value, tuple):
+        value = " ".join(value)
+    return _NOT_XML.sub("\N{REPLACEMENT CHARACTER}", value) if isinstance(value, str) else value

@@ -1,229 +1,158 @@
 "use strict";
-// Whatever came from a user goes into the page as textContent, or onto the canvas.
+// The filters, and the panel. The panel lists all that the diagram draws or has no room for.
 
-const { user, events, themes, things } = JSON.parse(document.getElementById("data").textContent);
-const field = Object.fromEntries(
-  ["search", "theme", "from", "to", "reset", "panel"].map((id) => [id, document.getElementById(id)]),
-);
-// With more events than this in view, the overview has themes alone.
-const MOST_WITH_THINGS = 1000;
-const MOST_THEMES = 24;
-const MOST_THINGS = 36;
-const EVENTS_A_PAGE = 40;
-const LOOKS = { like: ["▲ ", "#1a7f4b"], dislike: ["✖ ", "#c8312f"] };
+const PAGE_SIZE = 40;
 
-const tops = themes.filter((theme) => theme.depth === 0);
-const topOf = [];
-tops.forEach((theme) => theme.rows.forEach((row) => (topOf[row] = theme)));
-themes.forEach((theme, number) => (theme.id = `theme ${number}`));
-things.forEach((thing, number) => (thing.id = `thing ${number}`));
+const byId = (id) => document.getElementById(id);
+const button = (text, onclick, className) => Object.assign(element("button", text, className), { onclick });
+const normalize = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[‘’ʼ´`]/g, "'").toLowerCase();
 
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const searchable = events.map(([, , , text]) => folded(text));
-const short = (text, most) => (text.length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const tint = (colour) =>
-  `rgb(${[1, 3, 5].map((at) => Math.round(204 + parseInt(colour.slice(at, at + 2), 16) / 5))})`;
+const filters = Object.fromEntries(["search", "view", "from", "to"].map((id) => [id, byId(id)]));
+const panel = byId("panel");
+const firstView = memories.length || !events.length ? "known" : "themes";
+const searchable = events.map(([, , , text]) => normalize(text));
+const diagram = new Diagram(byId("graph"), (node) => describe(node?.record), countDrawn);
+let inView;
 
-const network = new vis.Network(document.getElementById("graph"), {}, {
-  layout: { randomSeed: 1, improvedLayout: false },
-  nodes: { shape: "box", margin: 7, font: { face: "system-ui, sans-serif" } },
-  edges: { smooth: false },
-  physics: {
-    solver: "forceAtlas2Based",
-    forceAtlas2Based: { avoidOverlap: 0.5, centralGravity: 0.02, springLength: 60 },
-    stabilization: { iterations: 300 },
-  },
-});
-// By id, the themes and things in view, each with only the rows that pass the filters.
-let shown = new Map();
-let passing = [];
+// A test for normalized text that has each word of the search, or its plural. Unspaced scripts match anywhere.
+function searchTest() {
+  const patterns = normalize(filters.search.value).split(/\s+/).filter(Boolean).map((word) => {
+    const escaped = word.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+    const isUnspaced = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Hangul}]/u.test(word);
+    return new RegExp(isUnspaced ? escaped : `(?<![\\p{L}\\p{N}])${escaped}(e?s)?(?![\\p{L}\\p{N}])`, "u");
+  });
+  return patterns.length ? (text) => patterns.every((pattern) => pattern.test(text)) : undefined;
+}
 
-function passingRows() {
-  const words = folded(field.search.value).split(/\s+/).filter(Boolean);
-  const has = (text) => words.every((word) => text.includes(word));
-  const named = new Set(words.length ? things.filter((t) => has(folded(t.name))).flatMap((t) => t.rows) : []);
-  const [from, to, top] = [field.from.value, field.to.value, tops[field.theme.value]];
-  return [...events.keys()].filter((row) => {
+// The events and memories that pass the filters. A search finds the events behind a memory or a name too.
+function filtered() {
+  const [test, from, to, opened] = [searchTest(), filters.from.value, filters.to.value, topLevel[filters.view.value]];
+  const matches = test && ((text) => test(normalize(text)));
+  const isInRange = (row) => {
     const day = events[row][1];
-    const inTime = (!from || day >= from) && (!to || (day && day <= to));
-    return inTime && (!top || topOf[row] === top) && (named.has(row) || has(searchable[row]));
-  });
-}
-
-function within(all, rows) {
-  const kept = new Set(rows);
-  return all
-    .map((each) => ({ ...each, rows: each.rows.filter((row) => kept.has(row)) }))
-    .filter((each) => each.rows.length);
-}
-
-function chosenHubs() {
-  const parts = themes.filter((theme) => theme.depth && String(theme.top) === field.theme.value);
-  const hubs = within(parts.length ? parts : tops, passing);
-  return hubs.sort((a, b) => b.rows.length - a.rows.length).slice(0, MOST_THEMES);
-}
-
-// Each hub gets its most telling thing in turn, so that the small ones are not left bare.
-function chosenThings(hubs, all) {
-  const wanted = folded(field.search.value.trim());
-  const weight = (thing) =>
-    Math.log(thing.rows.length) + 2 * (thing.weight ?? 0) + (wanted && folded(thing.name).includes(wanted) ? 9 : 0);
-  const turns = new Map(hubs.map((hub) => [hub, 0]));
-  return all
-    .sort((a, b) => weight(b) - weight(a))
-    .map((thing) => ({ ...thing, turn: turns.set(thing.hub, turns.get(thing.hub) + 1).get(thing.hub) }))
-    .sort((a, b) => a.turn - b.turn)
-    .slice(0, MOST_THINGS);
-}
-
-function housed(hubs) {
-  const hubOf = [];
-  hubs.forEach((hub) => hub.rows.forEach((row) => (hubOf[row] = hub)));
-  return within(things, hubs.flatMap((hub) => hub.rows)).map((thing) => {
-    const counts = new Map();
-    thing.rows.forEach((row) => counts.set(hubOf[row], (counts.get(hubOf[row]) ?? 0) + 1));
-    const [hub, second] = [...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a));
-    return { ...thing, hub, second };
-  });
-}
-
-// Each hub is tied to the one with which it shares most things.
-function hubEdges(hubs, all) {
-  return hubs.flatMap((hub) => {
-    const counts = new Map();
-    all.filter((t) => t.hub === hub && t.second).forEach((t) => counts.set(t.second, (counts.get(t.second) ?? 0) + 1));
-    const nearest = [...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a)).slice(0, 1);
-    return nearest.map((other) => ({ from: hub.id, to: other.id, color: "#bbb", length: 160 }));
-  });
-}
-
-function hubNode(hub) {
-  return {
-    id: hub.id,
-    label: `${hub.name.split(", ").slice(0, 3).map((name) => short(name, 22)).join("\n")}\n(${counted(hub.rows.length, "event")})`,
-    color: { background: tint(hub.colour), border: hub.colour, highlight: { background: "white", border: hub.colour } },
-    borderWidth: 3,
-    font: { size: 17 },
-    mass: 2,
+    return (!from || day >= from) && (!to || (day && day <= to)) && (!opened || topLevelOf[row] === opened);
   };
-}
-
-function thingNode(thing) {
-  const [mark, color] = LOOKS[thing.polarity] ?? ["", "#222"];
-  const border = thing.hub.colour;
-  return {
-    id: thing.id,
-    label: mark + short(thing.name, 22),
-    color: { background: "white", border, highlight: { background: tint(border), border } },
-    font: { color, size: 15 },
-  };
+  const shown = memories.filter((memory) => memory.rows.some(isInRange) && (!matches || matches(memory.text)));
+  const found = new Set(matches ? [...shown, ...entities.filter((e) => matches(e.name))].flatMap((e) => e.rows) : []);
+  const rows = [...events.keys()].filter((row) => isInRange(row) && (!test || found.has(row) || test(searchable[row])));
+  return { rows, shown, opened, matches, isFiltered: Boolean(test || from || to) };
 }
 
 function draw() {
-  passing = passingRows();
-  const hubs = chosenHubs();
-  const all = housed(hubs);
-  const isBroad = passing.length > MOST_WITH_THINGS && !field.theme.value && !field.search.value;
-  const chosen = isBroad ? [] : chosenThings(hubs, all);
-  const edges = chosen.flatMap((thing) => [
-    { from: thing.hub.id, to: thing.id, color: thing.hub.colour },
-    ...(thing.second ? [{ from: thing.second.id, to: thing.id, color: "#ddd", physics: false }] : []),
-  ]);
-  shown = new Map([...hubs, ...chosen].map((each) => [each.id, each]));
-  document.body.dataset.state = "drawing";
-  network.setOptions({ physics: { enabled: true } });
-  network.setData({
-    nodes: [...hubs.map(hubNode), ...chosen.map(thingNode)],
-    edges: isBroad ? hubEdges(hubs, all) : edges,
-  });
-  if (!hubs.length) settle();
+  inView = filtered();
+  const { rows, shown, opened, matches } = inView;
+  const isKnown = filters.view.value === "known" && shown.length;
+  Object.assign(inView, isKnown ? knowledgeView(shown) : themeView(rows, opened, matches));
+  for (const { element, record } of inView.nodes) element.ondblclick = () => record.depth === 0 && openView(record.top);
+  diagram.show(inView.nodes, inView.edges);
   describe();
-}
-
-// Springs leave some boxes overlapping. Each in turn moves out along a spiral until it is free.
-function settle() {
-  network.setOptions({ physics: { enabled: false } });
-  network.redraw();
-  const taken = [];
-  const stretch = Math.sqrt(Math.min(2, innerWidth * 0.7 / innerHeight));
-  for (const [id, { x, y }] of Object.entries(network.getPositions([...shown.keys()]))) {
-    const { left, right, top, bottom } = network.getBoundingBox(id);
-    const box = { width: right - left, height: bottom - top };
-    const clashes = (other) =>
-      Math.abs(box.x - other.x) < (box.width + other.width) / 2 + 2 &&
-      Math.abs(box.y - other.y) < (box.height + other.height) / 2 + 2;
-    for (let step = 0; !step || taken.some(clashes); step++) {
-      box.x = x * stretch * 0.8 + 0.5 * step * Math.cos(step);
-      box.y = (y / stretch) * 0.8 + 0.5 * step * Math.sin(step);
-    }
-    taken.push(box);
-    network.moveNode(id, box.x, box.y);
-  }
-  network.redraw();
-  network.fit({ maxZoomLevel: 1.1 });
   document.body.dataset.state = "ready";
 }
 
-function element(tag, text, className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
+function openView(view) {
+  filters.view.value = view;
+  draw();
+  panel.focus();
 }
 
-function button(text, onclick) {
-  return Object.assign(element("button", text), { onclick });
+function countDrawn(nodes) {
+  const keys = new Set(nodes.map((node) => node.record.key));
+  const [all, drawn, noun] = inView.themes
+    ? [inView.themes.length, nodes.filter((node) => "depth" in node.record).length, "themes"]
+    : [inView.shown.length, inView.shown.filter((memory) => keys.has(memory.key)).length, "memories"];
+  byId("drawn").textContent = drawn < all ? `${drawn} of ${all} ${noun} are drawn. The panel lists them all.` : "";
 }
 
-function listEvents(rows) {
-  for (const row of rows.slice(0, EVENTS_A_PAGE)) {
-    const [id, day, author, text] = events[row];
-    const card = element("div", "", "event");
-    card.style.borderColor = topOf[row].colour;
-    card.append(element("div", [day, author, id].filter(Boolean).join(" · "), "faint"), element("div", text));
-    field.panel.append(card);
-  }
-  const rest = rows.slice(EVENTS_A_PAGE);
-  if (rest.length) {
-    field.panel.append(button(`${rest.length} more`, ({ target }) => (target.remove(), listEvents(rest))));
-  }
+// Fills the panel with one theme, topic or entity, or else with all that is in view.
+function describe(record) {
+  panel.replaceChildren();
+  if (record && !record.isUser) describeRecord(record);
+  else describeView();
+  panel.scrollTop = 0;
 }
 
-// The evidence for a theme or a thing, or with none all the events in view. The latest come first.
-function describe(chosen) {
-  const rows = chosen?.rows ?? passing;
-  const about = chosen?.notes ?? [(chosen ?? tops[field.theme.value])?.summary].filter(Boolean);
-  const present = new Set(rows.map((row) => topOf[row])).size;
-  if (!chosen && present > MOST_THEMES) about.push(`The ${MOST_THEMES} largest of ${present} themes are drawn.`);
-  field.panel.replaceChildren(
-    element("h2", chosen?.name ?? (rows.length ? "In view" : "Nothing matches")),
-    element("p", [chosen?.type, counted(rows.length, "event")].filter(Boolean).join(" · "), "faint"),
-    ...about.map((note) => element("p", note)),
+function describeRecord(record) {
+  const own = record.own ?? record.memories?.map((number) => memories[number]) ?? [];
+  const rows = record.rows ?? [...new Set(own.flatMap((memory) => memory.rows))].sort((a, b) => a - b);
+  panel.append(
+    button("← Back", () => select(), "back"),
+    element("h2", record.name),
+    element("p", [record.type, counted(rows.length, "event")].filter(Boolean).join(" · "), "faint"),
   );
-  if (chosen?.depth === 0 && !field.theme.value) field.panel.append(button("Open this theme", () => openTheme(chosen)));
-  listEvents([...rows].reverse());
-  field.panel.scrollTop = 0;
+  if (record.summary) panel.append(element("p", record.summary));
+  if (record.depth === 0 && !inView.opened) panel.append(button("Open this theme", () => openView(record.top)));
+  list("Memories", own, memoryItem);
+  list("Events", [...rows].reverse(), eventItem);
 }
 
-function openTheme(chosen) {
-  if (chosen?.depth === 0) {
-    field.theme.value = chosen.top;
-    draw();
+function describeView() {
+  const { rows, shown, opened, isFiltered, themes, mentioned } = inView;
+  const heading = opened?.name ?? (!isFiltered ? name : rows.length ? "Matches" : "Nothing matches");
+  if (opened) panel.append(button("← All themes", () => openView("themes"), "back"));
+  panel.append(element("h2", heading));
+  if (!events.length) return panel.append(element("p", "This user has no events yet."));
+  panel.append(element("p", counted(rows.length, "event"), "faint"));
+  if (opened) panel.append(element("p", opened.summary));
+  for (const [title, text] of opened || isFiltered ? [] : profile) {
+    panel.appendChild(element("p", "", "note")).append(element("b", `${title}: `), text);
   }
+  const item = (record) => button(`${record.name} (${record.rows.length})`, () => select(record), "item");
+  list("Memories", themes && !opened ? [] : shown, memoryItem);
+  list("Themes", themes ?? restrict(topLevel, rows), item);
+  list("Mentioned", mentioned ?? [], item);
+  list("Events", [...rows].reverse(), eventItem);
 }
 
-document.title = `${user}: personagraph`;
-document.getElementById("user").textContent = user;
-tops.forEach((theme) => field.theme.add(new Option(short(theme.name, 50), theme.top)));
-const filters = [field.search, field.theme, field.from, field.to];
-let waiting;
-for (const filter of filters) {
+// Choosing from the panel is the same as clicking the node, and leaves the keyboard in the panel.
+function select(record) {
+  const isIt = (other) => other === record || (other.key !== undefined && other.key === record?.key);
+  diagram.select(diagram.nodes.find((node) => isIt(node.record)));
+  describe(record);
+  panel.focus();
+}
+
+function memoryItem({ text, kind, ended, key }) {
+  return button((MARKS[kind] ?? "") + text, () => select(entityOf.get(key)), `item ${kind} ${ended ? "ended" : ""}`);
+}
+
+function eventItem(row) {
+  const [id, day, author, text] = events[row];
+  const card = element("div", "", "event");
+  card.style.borderColor = topLevelOf[row].colour;
+  card.append(element("div", [day, author, id].filter(Boolean).join(" · "), "faint"), element("div", text));
+  return card;
+}
+
+function list(title, records, toItem) {
+  if (!records.length) return;
+  const section = panel.appendChild(element("section", ""));
+  section.append(element("h3", title));
+  const addPage = (start) => {
+    const items = records.slice(start, start + PAGE_SIZE).map(toItem);
+    const rest = records.length - start - items.length;
+    section.append(...items);
+    if (start) items[0].focus();
+    if (rest) section.append(button(`${rest} more`, ({ target }) => (target.remove(), addPage(start + PAGE_SIZE)), "more"));
+  };
+  addPage(0);
+}
+
+function reset() {
+  Object.values(filters).forEach((filter) => (filter.value = ""));
+  filters.view.value = firstView;
+  draw();
+}
+
+document.title = `${name}: personagraph`;
+byId("user").textContent = name === user ? user : `${name} (${user})`;
+topLevel.forEach((theme) => filters.view.add(new Option(shorten(theme.name, 50), theme.top)));
+let redrawTimer;
+for (const filter of Object.values(filters)) {
   filter.oninput = () => {
     document.body.dataset.state = "drawing";
-    clearTimeout(waiting);
-    waiting = setTimeout(draw, 200);
+    clearTimeout(redrawTimer);
+    redrawTimer = setTimeout(draw, 200);
   };
 }
-field.reset.onclick = () => (filters.forEach((filter) => (filter.value = "")), draw());
-network.on("stabilizationIterationsDone", settle);
-network.on("click", ({ nodes }) => describe(shown.get(nodes[0])));
-network.on("doubleClick", ({ nodes }) => openTheme(shown.get(nodes[0])));
-draw();
+byId("reset").onclick = reset;
+reset();

@@ -1,32 +1,39 @@
-"""One HTML file in which to click through a user's graph. It needs no network."""
+"""The interactive page: one HTML file that holds a user's graph, the scripts and the styles."""
 
 import json
 import os
 import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from importlib.resources import files
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from personagraph.explore.things import Thing, colour_of, things_of
+from personagraph.explore.nodes import community_colour, entity_nodes
 from personagraph.graph import UserGraph
-from personagraph.graph.wording import attitude, describe_change, describe_fact
-from personagraph.records import PersonaGraphError
-from personagraph.records.writing import write_private
-from personagraph.text.prose import shortened
+from personagraph.graph.descriptions import attitude, describe_change, describe_fact, uncited
+from personagraph.graph.profile import own_name, write_profile
+from personagraph.models.topics import heading_of
+from personagraph.records import Fact, Preference
+from personagraph.records.extraction import THE_USER
+from personagraph.records.files import write_private
+from personagraph.text.formatting import shortened
 
-EVENT_CHARACTERS = 1000
-MOST_NOTES = 8
+MAX_EVENT_LENGTH = 1000
+MINOR_RELATIONS = ("did", "visited", "is_a")
 FRAME_HEIGHT = 640
-# vis-network draws the graph. pyvis brings it, and is slow to import.
-LIBRARY = "lib/vis-9.1.2/vis-network.min.js"
 
 
 @dataclass(frozen=True)
 class Page:
-    """The file that `explore` wrote. A notebook shows it inline."""
+    """The HTML file that `User.explore` wrote. It can be used as a path, and a notebook shows it inline.
+
+    Attributes:
+        path: Where the file is.
+        html: The file's content.
+    """
 
     path: Path
     html: str = field(repr=False)
@@ -39,11 +46,13 @@ class Page:
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
 
 
-def write_page(path: str | os.PathLike[str], user: str, graph: UserGraph) -> Page:
-    # With no "<" in it, no text can end the script that holds it.
-    data = json.dumps(_data(user, graph), ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
-    parts = {"data": data, "library": _library(), **{kind: _asset(f"page.{kind}") for kind in ("css", "js")}}
-    html = re.sub(r"\{\{(\w+)\}\}", lambda match: parts[match[1]], _asset("page.html"))
+def write_page(path: str | os.PathLike[str], user: str, graph: UserGraph, hidden: Collection[str]) -> Page:
+    """Fills the template page.html, in which {{data}} stands for the graph and {{NAME}} for a file."""
+    # With "<" escaped, a user's text cannot close the script element that holds the data.
+    data = json.dumps(_data(user, graph, hidden), ensure_ascii=False, separators=(",", ":")).replace(
+        "<", r"\u003c"
+    )
+    html = re.sub(r"\{\{(.+?)\}\}", lambda m: data if m[1] == "data" else _asset(m[1]), _asset("page.html"))
     write_private(path, [html.encode()])
     return Page(Path(path).expanduser(), html)
 
@@ -52,58 +61,99 @@ def _asset(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
-def _library() -> str:
-    spec = find_spec("pyvis")
-    if not (spec and spec.origin and (path := Path(spec.origin).parent / LIBRARY).exists()):
-        raise PersonaGraphError(
-            "explore() needs the script that pyvis brings. Run: pip install 'pyvis==0.3.*'"
-        )
-    return path.read_text(encoding="utf-8").partition("//# sourceMappingURL")[0]
-
-
-def _data(user: str, graph: UserGraph) -> dict[str, Any]:
-    events = [
-        [
-            e.event.id,
-            e.event.time.date().isoformat() if e.event.time else "",
-            e.author,
-            shortened(e.text, EVENT_CHARACTERS),
-        ]
-        for e in graph.history
-    ]
-    themes = [
+def _data(user: str, graph: UserGraph, hidden: Collection[str]) -> dict[str, Any]:
+    events = []
+    for entry in graph.history:
+        day = entry.event.time.date().isoformat() if entry.event.time else ""
+        events.append([entry.event.id, day, entry.author, shortened(entry.text, MAX_EVENT_LENGTH)])
+    communities = [
         {
-            "name": c.title,
-            "summary": c.summary,
+            "name": community.title,
+            "summary": uncited(community.summary, community.events),
             "rows": rows.tolist(),
-            "top": top,
-            "colour": colour_of(top),
+            "top": top,  # the index of the top-level community that it is, or is part of
+            "colour": community_colour(top),
             "depth": depth,
         }
         for depth, level in enumerate(graph.levels)
-        for c, rows in zip(level.communities, level.members, strict=True)
+        for community, rows in zip(graph.communities(depth), level.members, strict=True)
         for top in [int(graph.levels[0].labels[rows[0]])]
-        if not depth or graph.levels[0].communities[top].children
+        if not depth or graph.communities()[top].children
     ]
-    ended = {*graph.preference_state.ended, *graph.fact_state.ended}
-    things = [_thing(thing, ended) for thing in things_of(graph).values()]
-    return {"user": user, "events": events, "themes": themes, "things": things}
-
-
-def _thing(thing: Thing, ended: set[Any]) -> dict[str, Any]:
-    tastes = (
-        describe_change(p)
-        if p in ended
-        else f"{attitude(p)} {p.target} ({p.source}, strength {p.strength:.2f})"
-        for p in thing.preferences
+    memories, notes = (
+        _memories(graph),
+        uncited(write_profile(user, graph, hidden), graph.row_of).split("\n")[1:],
     )
-    facts = (describe_change(fact) if fact in ended else describe_fact(fact) for fact in thing.facts)
-    held = thing.current
-    taste = {"polarity": held.polarity, "weight": held.strength + 2 * held.constraint} if held else {}
     return {
-        "name": thing.name,
-        "type": thing.type,
-        "rows": thing.rows,
-        "notes": [*tastes, *facts][:MOST_NOTES],
-        **taste,
+        "user": user,
+        "name": own_name(graph) or user,
+        "profile": [line.partition(": ")[::2] for line in notes],
+        "events": events,
+        "memories": memories,
+        "communities": communities,
+        "entities": list(_entities(graph, memories)),
     }
+
+
+def _memories(graph: UserGraph) -> list[dict[str, Any]]:
+    """Limits first, then the user's facts, the strongest tastes, and the rest. A page draws the first."""
+    key_of, liked = graph.resolver.key, {graph.resolver.key(p.target) for p in graph.preferences}
+    ranked: list[tuple[float, dict[str, Any]]] = []
+
+    def add(rank: float, memory: Preference | Fact, text: str, ended: bool, **fields: object) -> None:
+        rows = [graph.row_of[id] for id in memory.evidence]
+        if ended:
+            fields["caption"] = f"until {memory.until:%b %Y}" if memory.until else "earlier"
+        ranked.append(
+            (
+                rank,
+                {"text": describe_change(memory) if ended else text, "rows": rows, "ended": ended, **fields},
+            )
+        )
+
+    for ended, preferences in zip((False, True), graph.preference_state, strict=True):
+        for p in preferences:
+            kind = {"like": "require", "dislike": "avoid"}[p.polarity] if p.constraint else p.polarity
+            group = heading_of(p.topic) if p.topic and not p.constraint else None
+            rank = 0 if p.constraint and not ended else 2.5 - p.strength + bool(p.item) + ended
+            add(rank, p, f"{attitude(p)} {p.target}", ended, key=key_of(p.target), kind=kind, group=group)
+    for ended, facts in zip((False, True), graph.fact_state, strict=True):
+        for f in facts:
+            subject = None if f.subject == THE_USER else key_of(f.subject)
+            is_minor = f.relation in MINOR_RELATIONS or (
+                f.relation == "practises" and key_of(f.value) in liked
+            )
+            rank = 1 + 0.7 * bool(subject) + 2 * is_minor + ended + (1 - f.confidence)
+            kind, caption = (
+                "avoid" if f.relation == "avoids" else "fact",
+                f.relation.removeprefix("has_").replace("_", " "),
+            )
+            add(
+                rank,
+                f,
+                describe_fact(f),
+                ended,
+                key=key_of(f.value),
+                kind=kind,
+                subject=subject,
+                caption=caption,
+            )
+    return [memory for _, memory in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _entities(graph: UserGraph, memories: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Each entity lists the numbers of the memories of it, and then of those that are its own."""
+    numbers = defaultdict(list)
+    for end in ("key", "subject"):
+        for number, memory in enumerate(memories):
+            numbers[memory.get(end)].append(number)
+    for key, node in entity_nodes(graph).items():
+        weight = node.current.strength + 2 * node.current.constraint if node.current else 0
+        yield {
+            "key": key,
+            "name": node.name,
+            "type": node.type,
+            "rows": node.rows,
+            "weight": weight,
+            "memories": numbers[key],
+        }

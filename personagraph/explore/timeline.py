@@ -1,4 +1,4 @@
-"""The picture of preferences over time."""
+"""The plot of preferences over time: one line for each target, with a bar for each preference."""
 
 from typing import Any
 
@@ -8,50 +8,48 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from personagraph.explore.canvas import DISLIKE, INK, LIKE, as_written, picture, tint
-from personagraph.explore.things import Thing, things_of
+from personagraph.explore.canvas import DARK, DISLIKE, LIKE, new_figure, plain_text_options, tint
+from personagraph.explore.nodes import EntityNode, entity_nodes
 from personagraph.graph import UserGraph
 from personagraph.records import Preference
 from personagraph.records.display import printable
-from personagraph.text.prose import shortened
+from personagraph.text.formatting import shortened
 
 WIDTH, LINE_HEIGHT, MARGINS = 800, 20, 110
 PADDING_INCHES = 0.12
-MOST_LINES = 24
-MOST_CHANGED = 10
-NAME_CHARACTERS = 32
-LOOKS: dict[str, dict[str, Any]] = {
+MAX_LINES = 24
+MAX_CHANGED = 10
+MAX_NAME_LENGTH = 32
+STYLES: dict[str, dict[str, Any]] = {
     "like": {"facecolor": tint(LIKE), "edgecolor": LIKE},
     "dislike": {"facecolor": tint(DISLIKE), "edgecolor": DISLIKE, "hatch": "///"},
 }
 
 
 def plot_timeline(user: str, graph: UserGraph) -> Figure:
-    things, moments = _chosen(graph), _moments(graph)
-    figure = picture(WIDTH, MARGINS + LINE_HEIGHT * max(len(things), 1))
+    nodes, xs = _targets(graph), _x_coordinates(graph)
+    figure = new_figure(WIDTH, MARGINS + LINE_HEIGHT * max(len(nodes), 1))
     figure.set_layout_engine("constrained", h_pad=PADDING_INCHES, w_pad=PADDING_INCHES)
     axes = figure.add_subplot()
-    title = f"{shortened(user, 40)}: {'preferences over time' if things else 'no preferences yet'}"
-    axes.set_title(printable(title), loc="left", size=13, weight="bold", **as_written())
-    if not things:
+    title = f"{shortened(user, 40)}: {'preferences over time' if nodes else 'no preferences yet'}"
+    axes.set_title(printable(title), loc="left", size=13, weight="bold", **plain_text_options())
+    if not nodes:
         axes.set_axis_off()
         return figure
-    now = moments[-1] + 0.03 * (np.ptp(moments) or 1)
-    for line, thing in enumerate(things):
-        for preference in thing.preferences:
+    now = xs[-1] + 0.03 * (np.ptp(xs) or 1)
+    for line, node in enumerate(nodes):
+        for preference in node.preferences:
             rows = [graph.row_of[id] for id in preference.evidence]
-            start, end = (
-                moments[min(rows)],
-                now if preference is thing.current else moments[_ended_at(graph, preference, rows)],
-            )
-            axes.barh(line, end - start, 0.62, start, linewidth=1, **LOOKS[preference.polarity])
-            axes.plot(moments[rows], [line] * len(rows), "o", ms=3.5, color=INK)
-    names = [printable(shortened(thing.name, NAME_CHARACTERS)) for thing in things]
-    axes.set_yticks(range(len(things)), names, **as_written())
-    for label, thing in zip(axes.get_yticklabels(), things, strict=True):
-        label.set_fontweight("bold" if thing.current and thing.current.constraint else "normal")
-    axes.set(ylim=(len(things) - 0.4, -0.6), xlim=(moments[0] - (now - moments[-1]) / 2, now))
-    if np.isnan(graph.traits.times).all():
+            start = xs[min(rows)]
+            end = now if preference is node.current else xs[_ended_at(graph, preference, rows)]
+            axes.barh(line, end - start, 0.62, start, linewidth=1, **STYLES[preference.polarity])
+            axes.plot(xs[rows], [line] * len(rows), "o", ms=3.5, color=DARK)
+    names = [printable(shortened(node.name, MAX_NAME_LENGTH)) for node in nodes]
+    axes.set_yticks(range(len(nodes)), names, **plain_text_options())
+    for label, node in zip(axes.get_yticklabels(), nodes, strict=True):
+        label.set_fontweight("bold" if node.current and node.current.constraint else "normal")
+    axes.set(ylim=(len(nodes) - 0.4, -0.6), xlim=(xs[0] - (now - xs[-1]) / 2, now))
+    if np.isnan(graph.features.times).all():
         axes.set_xlabel("events, in order")
     else:
         axes.xaxis.set_major_locator(locator := dates.AutoDateLocator())
@@ -59,34 +57,33 @@ def plot_timeline(user: str, graph: UserGraph) -> Figure:
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.tick_params(left=False)
     axes.grid(axis="x", alpha=0.25)
-    keys = [Patch(label=f"{polarity}s", **look) for polarity, look in LOOKS.items()]
-    evidence = Line2D([], [], marker="o", ms=3.5, ls="", color=INK, label="an event that shows it")
-    figure.legend(handles=[*keys, evidence], loc="outside lower right", ncols=3, frameon=False)
+    handles = [Patch(label=f"{polarity}s", **style) for polarity, style in STYLES.items()]
+    evidence = Line2D([], [], marker="o", ms=3.5, ls="", color=DARK, label="an event that shows it")
+    figure.legend(handles=[*handles, evidence], loc="outside lower right", ncols=3, frameon=False)
     return figure
 
 
-def _chosen(graph: UserGraph) -> list[Thing]:
-    """Changes of mind and the strongest preferences, topics before items, in the order that they began."""
+def _targets(graph: UserGraph) -> list[EntityNode]:
+    """The targets to draw, in time order: those that changed, then constraints, topics and items."""
 
-    def rank(thing: Thing) -> tuple[bool, bool, float]:
-        first = thing.preferences[0]
+    def rank(node: EntityNode) -> tuple[bool, bool, float]:
+        first = node.preferences[0]
         return not first.constraint, bool(first.item), -first.strength
 
-    things = sorted((thing for thing in things_of(graph).values() if thing.preferences), key=rank)
-    changed = [thing for thing in things if thing.preferences[-1] is not thing.current][:MOST_CHANGED]
-    chosen = list(dict.fromkeys([*changed, *things]))[:MOST_LINES]
-    return sorted(chosen, key=lambda t: min(graph.row_of[id] for p in t.preferences for id in p.evidence))
+    nodes = sorted((node for node in entity_nodes(graph).values() if node.preferences), key=rank)
+    changed = [node for node in nodes if node.preferences[-1] is not node.current][:MAX_CHANGED]
+    chosen = list(dict.fromkeys([*changed, *nodes]))[:MAX_LINES]
+    return sorted(chosen, key=lambda n: min(graph.row_of[id] for p in n.preferences for id in p.evidence))
 
 
-def _moments(graph: UserGraph) -> np.ndarray:
-    """Each event's place on the axis. Those with no time stand at the start, unless none has one."""
-    days = graph.traits.times / 86_400
+def _x_coordinates(graph: UserGraph) -> np.ndarray:
+    """Each event's x coordinate. Undated events go at the start; if all are undated, they are numbered."""
+    days = graph.features.times / 86_400
     return np.arange(1.0, len(days) + 1) if np.isnan(days).all() else np.nan_to_num(days, nan=np.nanmin(days))
 
 
 def _ended_at(graph: UserGraph, preference: Preference, rows: list[int]) -> int:
-    """The row of the event that ended it. Another current one of the same name runs to the last."""
-    endings = graph.attitudes.endings.get(
-        graph.resolver.key(preference.target)
-    ) or graph.attitudes.endings.get(f"item {preference.item}", [])
+    """The row of the event that ended a preference, or the last row if none did."""
+    by_key = graph.preference_index.endings
+    endings = by_key.get(graph.resolver.key(preference.target)) or by_key.get(f"item {preference.item}", [])
     return next((ending.by for ending in endings if set(ending.rows) == set(rows)), len(graph.history) - 1)

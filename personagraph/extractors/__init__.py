@@ -1,7 +1,4 @@
-"""Events in; mentions, preference signals and claims of fact out."""
+"""Extraction: finding entity mentions, preference signals and claims of fact in events."""
 
-from personagraph.extractors.choice import ExtractorChoice, choose_extractors
+from personagraph.extractors.builtin import BuiltinExtractor
 from personagraph.extractors.protocol import Extractor
-from personagraph.extractors.rules import RuleExtractor
-
-__all__ = ["Extractor", "ExtractorChoice", "RuleExtractor", "choose_extractors"]

@@ -1,32 +1,27 @@
-"""What an extractor must do."""
+"""The interfaces of an extractor and of the cache for its results."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol, runtime_checkable
 
-from personagraph.records import Event, Extraction, Turn
+from personagraph.records import Extraction, Turn
 from personagraph.records.stored import CacheKey
-
-OWN_WORDS = ("message", "note", "rating", "like", "dislike")
 
 
 @runtime_checkable
 class Extractor(Protocol):
+    """Finds mentions, preference signals and claims of fact in events. Pass one in `extractors=`."""
+
     @property
     def name(self) -> str:
-        """What a store records. Change it when the output changes."""
+        """The identity that a store records. Change it whenever the output changes."""
 
     def extract(self, turns: Sequence[Turn]) -> Sequence[Extraction]:
-        """One result a turn, which depends on that turn alone."""
+        """One result for each turn, in order. A result must depend on its own turn alone."""
 
 
 class ExtractionCache(Protocol):
-    """Keeps results that were paid for. Every store is one."""
+    """Saves the results of LLM extraction, so that no event is paid for twice. Every store is one."""
 
     def extractions(self, keys: Collection[CacheKey]) -> dict[CacheKey, Extraction]: ...
 
     def save_extractions(self, extractions: Mapping[CacheKey, Extraction]) -> None: ...
-
-
-def speaks_for_user(event: Event) -> bool:
-    """Whether "I" in the text is the user. In a page that they viewed, it is not."""
-    return event.role == "user" and event.kind in OWN_WORDS

@@ -1,5 +1,3 @@
-"""One user's graph in memory: pure functions of what the store holds."""
+"""One user's graph in memory: entities, facts, preferences, communities and the search indexes."""
 
 from personagraph.graph.user_graph import UserGraph
-
-__all__ = ["UserGraph"]

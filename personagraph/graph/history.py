@@ -1,26 +1,54 @@
-"""A user's events, each joined to the document that it points to."""
+"""The entries of a user's history, and how evidence decays with age."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from datetime import datetime
 
-from personagraph.records import Event, Extraction, Mention
-from personagraph.records.events import wording
+from personagraph.extractors.statements.claims import ANY_ROLE
+from personagraph.extractors.statements.roles import PRONOUNS, is_name
+from personagraph.graph.confidence import MIN_CONFIDENCE
+from personagraph.records import Claim, Event, Extraction, Mention, Polarity
+from personagraph.records.caching import cached_property
+from personagraph.records.events import RETRACTION, SET_FACT, TRIPLE, full_text
+from personagraph.records.extraction import THE_USER
 from personagraph.records.stored import StoredDocument, StoredEvent
 
-ACTIONS = {
+ACTION_VERBS = {
     "search": "Searched for",
     "view": "Viewed",
     "click": "Clicked",
+    "wishlist": "Saved",
     "purchase": "Bought",
+    "return": "Returned",
     "rating": "Rated",
     "like": "Liked",
     "dislike": "Disliked",
     "skip": "Skipped",
 }
+# What a relation's value must be. The values of the last few are sentences or numbers, and no entities.
+VALUE_TYPES = {
+    **dict.fromkeys(["lives_in", "comes_from", "born_in", "grew_up_in", "visited"], "place"),
+    **dict.fromkeys(["works_at", "studies_at", "studied_at"], "organization"),
+    "is_named": "person",
+    "has_pet": "animal",
+    "speaks": "language",
+    "practises": "activity",
+    "has_condition": "condition",
+    "takes": "medicine",
+    **dict.fromkeys(["did", "instructs", "is_aged", "is_a", ANY_ROLE], None),
+}
+
+
+class StatedMention(Mention):
+    """A mention whose type follows from a relation: what one lives in is a place."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class HistoryEntry:
+    """A stored event, joined to the catalogue's document for its item if there is one."""
+
     stored: StoredEvent
     document: StoredDocument | None = None
 
@@ -34,13 +62,54 @@ class Entry:
 
     @property
     def corrected_target(self) -> str | None:
-        return (wording(self.event) or self.item_name) if self.event.kind == "correction" else None
+        """What `User.correct` was about."""
+        is_correction = self.event.kind == "correction" and self.event.label not in (SET_FACT, RETRACTION)
+        return (full_text(self.event) or self.item_name) if is_correction else None
+
+    @property
+    def corrected_claim(self) -> Claim | None:
+        """What `User.set_fact` stated, or `User.retract` withdrew."""
+        event = self.event
+        if (event.kind, event.role) != ("correction", "user") or event.label not in (SET_FACT, RETRACTION):
+            return None
+        subject, relation, value = (event.metadata[name] for name in TRIPLE)
+        is_single = bool(event.metadata.get("single"))
+        return Claim(
+            subject, relation, value, self.text, withdrawn=event.label == RETRACTION, single=is_single
+        )
+
+    @property
+    def retracted_taste(self) -> tuple[str, Polarity] | None:
+        """The target and polarity of the preference that `User.retract` withdrew."""
+        claim = self.corrected_claim
+        if (
+            claim
+            and claim.withdrawn
+            and claim.subject == THE_USER
+            and claim.relation in ("likes", "dislikes")
+        ):
+            return claim.value, "like" if claim.relation == "likes" else "dislike"
+        return None
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        """All facts that the event states. A favourite is one too."""
+        if corrected := self.corrected_claim:
+            return (corrected,) if not self.retracted_taste else ()
+        favourites = (
+            Claim(
+                THE_USER, "_".join(["favourite", *kind.split()]), s.target, s.quote, confidence=s.confidence
+            )
+            for s in self.extraction.signals
+            if (kind := s.favourite) and not s.withdrawn
+        )
+        return (*self.extraction.claims, *favourites)
 
     @property
     def item_name(self) -> str | None:
-        """What the event is about, if that is an item: its title, or else its id."""
+        """The title, or else the id, of the item that the event is about. None if there is no item."""
         title = self.document.document.title if self.document else None
-        is_about_item = self.event.item or self.event.kind in ACTIONS.keys() - {"search"}
+        is_about_item = self.event.item or self.event.kind in ACTION_VERBS.keys() - {"search"}
         return (title or self.event.title or self.event.item) if is_about_item else None
 
     @property
@@ -49,11 +118,17 @@ class Entry:
 
     @cached_property
     def mentions(self) -> tuple[Mention, ...]:
-        """All that the event links to: its item and tags, and what it and its document name."""
+        """The event's item and tags, and everything that its text, its facts and its document mention."""
         analyses = [self.stored.analysis, *([self.document.analysis] if self.document else [])]
         named = (mention for analysis in analyses for mention in analysis.extraction.mentions)
         item = [Mention(self.item_name, "item")] if self.item_name else []
-        return (*item, *(Mention(tag, "category") for tag in self.tags), *named)
+        stated = (
+            m
+            for claim in self.claims
+            if claim.confidence >= MIN_CONFIDENCE
+            for m in _mentions(claim, self.event.speaker)
+        )
+        return (*item, *(Mention(tag, "category") for tag in self.tags), *named, *stated)
 
     @cached_property
     def text(self) -> str:
@@ -62,16 +137,17 @@ class Entry:
         if target := self.corrected_target:
             return f"Corrected to: {f'{event.label}s' if event.label else 'no preference about'} {target}"
         if event.kind == "feedback" and event.value:
-            return f"Gave feedback of {event.value:g} on {self.item_name or f'a hit for: {wording(event)}'}"
-        if event.kind not in ACTIONS:
-            return wording(event) or self.item_name or ""
+            return f"Gave feedback of {event.value:g} on {self.item_name or f'a hit for: {full_text(event)}'}"
+        if event.kind not in ACTION_VERBS:
+            return full_text(event) or self.item_name or ""
         name = self.item_name
-        detail = event.text if name else wording(event)
-        action = " ".join(filter(None, [ACTIONS[event.kind], name, _rating(event)]))
+        detail = event.text if name else full_text(event)
+        action = " ".join(filter(None, [ACTION_VERBS[event.kind], name, _rating_text(event)]))
         return f"{action}{': ' if name or event.kind == 'rating' else ' '}{detail}" if detail else action
 
     @property
     def searchable(self) -> str:
+        """The text that keyword search indexes."""
         described = self.document.document.text if self.document else None
         return "\n".join(filter(None, [self.text, described, self.event.label, *self.tags]))
 
@@ -80,7 +156,29 @@ class Entry:
         return self.event.speaker or self.event.role
 
 
-def _rating(event: Event) -> str:
+def _mentions(claim: Claim, speaker: str | None) -> Iterator[Mention]:
+    """To say "I" is not to mention oneself."""
+    if claim.subject not in (THE_USER, speaker, *PRONOUNS):
+        yield Mention(claim.subject, "name" if is_name(claim.subject) else "concept")
+    kind = VALUE_TYPES.get(claim.relation, "person" if claim.relation.startswith("has_") else "concept")
+    if kind and claim.value:
+        yield Mention(claim.value) if kind == "concept" else StatedMention(claim.value, kind)
+
+
+def _rating_text(event: Event) -> str:
     if event.kind != "rating":
         return ""
     return f"{event.value:g} out of {event.scale[1]:g}" if event.scale else f"at {event.value:g}"
+
+
+@dataclass(frozen=True, slots=True)
+class Decay:
+    """Gives the weight of evidence from a given time, as of `now`. An event with no time keeps weight 1."""
+
+    now: datetime | None
+    half_life_days: float
+
+    def __call__(self, time: datetime | None) -> float:
+        if not (time and self.now):
+            return 1.0
+        return float(0.5 ** ((self.now - time).total_seconds() / 86_400 / self.half_life_days))

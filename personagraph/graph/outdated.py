@@ -10,34 +10,34 @@ from personagraph.records import Fact, Preference
 
 
 class Ending(NamedTuple):
-    """The events at `rows` showed `what`, until the one at `by`."""
+    """A preference or fact that ended, the `rows` of the events behind it, and the row that ended it."""
 
-    what: Preference | Fact
+    record: Preference | Fact
     rows: tuple[int, ...]
     by: int
 
 
-class Outdated(Mapping[int, Preference | Fact]):
-    """By row, something that the event showed and that has ended.
+class OutdatedEvents(Mapping[int, Preference | Fact]):
+    """Maps an event's row to a preference or fact that the event supported and that has ended.
 
-    `revisions` pairs each such row with that of the event that outdated it, the earliest first.
+    `mask` is True at those rows. `revisions` has the pairs (outdated row, row that outdated it), sorted.
     """
 
-    def __init__(self, endings: Iterable[Ending], events: int) -> None:
+    def __init__(self, endings: Iterable[Ending], event_count: int) -> None:
         self._endings = list(endings)
-        rows, by = [ending.rows for ending in self._endings], [ending.by for ending in self._endings]
-        old = np.fromiter(chain.from_iterable(rows), int)
-        numbers = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-        pairs = np.sort(old * events + np.array(by, int)[numbers])
-        self.revisions = np.column_stack(np.divmod(pairs, max(events, 1)))
-        self._numbers = np.full(events, -1)
-        np.maximum.at(self._numbers, old, numbers)
-        self.mask = self._numbers >= 0
+        old_rows = np.fromiter(chain.from_iterable(ending.rows for ending in self._endings), int)
+        numbers = np.repeat(np.arange(len(self._endings)), [len(ending.rows) for ending in self._endings])
+        new_rows = np.array([ending.by for ending in self._endings], int)[numbers]
+        pairs = np.sort(old_rows * event_count + new_rows)  # one integer a pair sorts fastest
+        self.revisions = np.column_stack(np.divmod(pairs, max(event_count, 1)))
+        self._ending_of = np.full(event_count, -1)
+        np.maximum.at(self._ending_of, old_rows, numbers)
+        self.mask = self._ending_of >= 0
 
     def __getitem__(self, row: int) -> Preference | Fact:
         if not self.mask[row]:
             raise KeyError(row)
-        return self._endings[int(self._numbers[row])].what
+        return self._endings[int(self._ending_of[row])].record
 
     def __iter__(self) -> Iterator[int]:
         return iter(np.flatnonzero(self.mask).tolist())

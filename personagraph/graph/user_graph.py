@@ -1,210 +1,189 @@
-"""One user's graph. It never changes, and each part is worked out when it is first needed."""
+"""One user's graph, as an immutable value. It holds no store, model or callback."""
 
-import weakref
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
-from functools import cached_property
-from itertools import chain
-from typing import Any, TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
-from personagraph.graph import behaviour, clustering
-from personagraph.graph.ageing import Ageing
-from personagraph.graph.communities import Level
-from personagraph.graph.entities import EntityIndex
-from personagraph.graph.facts import FactIndex, FactState
-from personagraph.graph.grounds import Grounds, fact_grounds, preference_grounds
-from personagraph.graph.history import Entry
-from personagraph.graph.keywords import KeywordIndex
-from personagraph.graph.names import NameIndex, NameVectors, name_matrix
-from personagraph.graph.outdated import Outdated
-from personagraph.graph.placement import Placement, place
-from personagraph.graph.preferences import Attitudes, PreferenceState
-from personagraph.graph.resolution import Resolver
-from personagraph.graph.threads import Threads
-from personagraph.graph.traits import Traits
-from personagraph.graph.vectors import VectorIndex
-from personagraph.graph.verdicts import Verdicts, find_verdicts
-from personagraph.graph.walk import Walk
-from personagraph.records import Entity, Fact, Preference
+from personagraph.graph.communities.index import CommunityIndex, Level, index_communities
+from personagraph.graph.communities.summaries import Knowledge, summarize
+from personagraph.graph.entities.names import NameIndex, entity_names
+from personagraph.graph.entities.types import entity_types
+from personagraph.graph.event_graph import EventGraph
+from personagraph.graph.evidence import EvidenceIndex, index_evidence
+from personagraph.graph.facts import FactState
+from personagraph.graph.history import Decay, HistoryEntry
+from personagraph.graph.preferences import behaviour
+from personagraph.graph.preferences.state import PreferenceState
+from personagraph.graph.topics import Memory, phrase_of, with_topics
+from personagraph.models.topics import Classifier, Classifiers
+from personagraph.records import Community, Entity, Fact, Preference
+from personagraph.records.caching import cached_property
+from personagraph.records.extraction import THE_USER
 from personagraph.records.stored import Partition, Vectors, Version
 
 T = TypeVar("T")
 
-# The parts that a later graph carries on from. Each reads only the events that it has not seen.
-GROWING = ("threads", "vectors", "keywords", "traits", "resolver", "entities", "names", "attitudes", "claims")
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class UserGraph(EventGraph):
+    """An `EventGraph` plus four parts that need data from outside the history.
 
-@dataclass(frozen=True, eq=False)
-class UserGraph:
-    """An event's row, in every array, is its place in `history`.
+    Each part is costly and not every call needs it, so a `with_` method adds it to a copy:
 
-    `saved` are communities found earlier, which later events join. With none, they are found afresh.
+    - `with_preferences` needs the share of the catalogue that has each of the `topic_keys`;
+    - `with_names` needs the embeddings of the `missing_names`;
+    - `with_topics` needs the embedder's classifiers, and gives memories topics and entities better types;
+    - `with_communities` needs a partition, saved or newly found.
+
+    `version` is the store's when the events were read.
     """
 
     version: Version
-    history: Sequence[Entry]
-    topic_shares: Callable[[Collection[str]], Mapping[str, float]]
-    name_vectors: NameVectors
     half_life_days: float
-    as_of: datetime | None = None
-    saved: Partition | None = None
-    _earlier: dict[str, Any] = field(default_factory=dict, init=False)
+    names: NameIndex = field(default_factory=NameIndex)
+    _preference_state: PreferenceState | None = None
+    _classifiers: Classifiers | None = None
+    _community_index: CommunityIndex | None = None
 
-    def continued(self, later: Sequence[Entry] = (), **changes: Any) -> "UserGraph":
-        """The graph with `later` events after these. It equals one that is built from them all."""
-        graph = replace(self, history=[*self.history, *later], **changes)
-        parts = self._earlier | vars(self)
-        has_these = graph.saved and graph.saved is (self.saved or parts.get("partition"))
-        kept = (*GROWING, "placement", "theme_words") if has_these else GROWING
-        graph._earlier.update({name: parts[name] for name in kept if name in parts})
-        return graph
+    def extended(self, entries: Sequence[HistoryEntry]) -> Self:
+        """The graph with later events appended. Call the `with_` methods again afterwards."""
+        return super().extended(entries).without_preferences()
 
-    def _so_far(self, name: str, make: Callable[[], T]) -> T:
-        part: T = self._earlier.pop(name, None) or make()
-        return part
+    def topic_keys(self) -> set[str]:
+        """The keys of the tags and concepts of what the user rated, bought or clicked."""
+        return behaviour.topic_keys(self.action_scores, self.entities)
 
-    @cached_property
-    def threads(self) -> Threads:
-        return self._so_far("threads", Threads).extended(self.history)
+    def with_preferences(self, topic_shares: Mapping[str, float]) -> Self:
+        decay = Decay(self.now, self.half_life_days)
+        scores, entities = self.action_scores, self.entities
+        inferred = behaviour.topic_preferences(self.history, scores, entities, topic_shares, decay)
+        return replace(self, _preference_state=self.preference_index.state(self.history, inferred, decay))
 
-    @property
-    def row_of(self) -> Mapping[str, int]:
-        return self.threads.row_of
+    def without_preferences(self) -> Self:
+        return replace(self, _preference_state=None, _classifiers=None)
 
-    @cached_property
-    def vectors(self) -> VectorIndex:
-        return self._so_far("vectors", VectorIndex).extended(self.history)
+    def missing_names(self, *, entities: bool, memories: bool) -> list[str]:
+        """The names of entities, and the words of preferences and facts, that have no vector yet."""
+        wanted: list[str | None] = [*entity_names(self.entities, self.speakers)] if entities else []
+        for state in (self._plain_preferences, self.fact_index.state(self.now)) if memories else ():
+            wanted += map(phrase_of, (*state.current, *state.ended))
+        return [name for name in dict.fromkeys(wanted) if name and name not in self.names.row_of]
 
-    @cached_property
-    def keywords(self) -> KeywordIndex:
-        index = self._so_far("keywords", KeywordIndex)
-        return index.extended(entry.searchable for entry in self.history[len(index.lengths) :])
+    def with_names(self, vectors: Mapping[str, np.ndarray]) -> Self:
+        return replace(self, names=self.names.extended(vectors, self.entities, self.speakers))
 
-    @cached_property
-    def traits(self) -> Traits:
-        return self._so_far("traits", Traits).extended(self.history)
+    def with_topics(self, classifiers: Classifiers) -> Self:
+        return replace(self, _classifiers=classifiers)
 
-    @cached_property
-    def resolver(self) -> Resolver:
-        return self._so_far("resolver", Resolver).extended(self.history)
+    def with_communities(self, partition: Partition) -> Self:
+        """The graph with communities. Events that the partition lacks join the nearest one."""
+        return replace(self, _community_index=index_communities(self, partition, self._community_index))
 
     @cached_property
-    def entities(self) -> EntityIndex:
-        return self._so_far("entities", EntityIndex).extended(self.history, self.resolver)
-
-    @cached_property
-    def names(self) -> NameIndex:
-        return self._so_far("names", NameIndex).extended(self.entities, self.speakers, self.name_vectors)
-
-    @cached_property
-    def attitudes(self) -> Attitudes:
-        return self._so_far("attitudes", Attitudes).extended(self.history, self.resolver)
-
-    @cached_property
-    def claims(self) -> FactIndex:
-        return self._so_far("claims", FactIndex).extended(self.history, self.resolver)
-
-    @cached_property
-    def entity_records(self) -> list[Entity]:
-        return self.entities.records(self.history)
-
-    @cached_property
-    def verdicts(self) -> Verdicts:
-        return find_verdicts(self.history, np.flatnonzero(self.traits.is_feedback).tolist(), self.row_of)
-
-    @property
-    def speakers(self) -> Mapping[str, str]:
-        """Each named speaker's role."""
-        return self.traits.roles
-
-    def subject_of(self, speakers: Sequence[str]) -> str | None:
-        """The first of these speakers, unless that is the user."""
-        return next((name for name in speakers[:1] if self.speakers[name] != "user"), None)
-
-    @cached_property
-    def action_scores(self) -> dict[int, float]:
-        return behaviour.action_scores([entry.event for entry in self.history])
+    def preferences(self) -> list[Preference]:
+        current = self._plain_preferences.current
+        return self._with_topics(current, self.preference_evidence) if self._classifiers else current
 
     @cached_property
     def preference_state(self) -> PreferenceState:
-        latest = self.history[-1].event.time if self.history else None
-        ageing = Ageing(self.as_of or latest, self.half_life_days)
-        scores = self.action_scores
-        tastes = behaviour.topic_tastes(self.history, scores, self.entities, self.topic_shares, ageing)
-        return self.attitudes.state(self.history, tastes, ageing)
-
-    @property
-    def preferences(self) -> list[Preference]:
-        return self.preference_state.current
-
-    @property
-    def fact_state(self) -> FactState:
-        return self.claims.state
-
-    @property
-    def facts(self) -> list[Fact]:
-        return self.fact_state.current
+        return PreferenceState(self.preferences, self._with_topics(self._plain_preferences.ended))
 
     @cached_property
-    def outdated(self) -> Outdated:
-        of_facts = (story.endings for story in self.claims.stories.values())
-        return Outdated(
-            chain.from_iterable(chain(self.attitudes.endings.values(), of_facts)), len(self.history)
+    def fact_state(self) -> FactState:
+        current, ended = self.fact_index.state(self.now)
+        return FactState(self._with_topics(current), self._with_topics(ended))
+
+    @property
+    def topics(self) -> Classifier | None:
+        return self._classifiers.topics if self._classifiers else None
+
+    @property
+    def knowledge(self) -> Knowledge:
+        (liked, unliked), (facts, ended) = self.preference_state, self.fact_state
+        return Knowledge(
+            [*liked, *facts], [*unliked, *ended], _require(self._classifiers, "with_topics").topics
         )
 
     @cached_property
-    def grounds(self) -> Grounds:
-        return preference_grounds(self.preferences, self.history, self.row_of, self.vectors)
+    def entity_types(self) -> list[str]:
+        if not self._classifiers:
+            return list(self.entities.types.tolist())
+        return entity_types(self.entities, self.names, self._classifiers.types)
 
     @cached_property
-    def fact_grounds(self) -> Grounds:
-        return fact_grounds(self.facts, self.history, self.row_of, self.vectors)
+    def entity_records(self) -> list[Entity]:
+        """The most mentioned first."""
+        return [
+            self.entities.record(c, self.entity_types[c], self.history) for c in self.entities.by_frequency()
+        ]
+
+    def entity(self, key: str, name: str, memories: Sequence[Preference | Fact]) -> Entity | None:
+        """The entity with this key. What no event mentions by itself is made from the memories of it."""
+        if (column := self.entities.column_of.get(key)) is not None:
+            return self.entities.record(column, self.entity_types[column], self.history)
+        evidence = tuple(dict.fromkeys(id for memory in memories for id in memory.evidence))
+        return Entity(name, "person" if name == THE_USER else "concept", (), evidence) if evidence else None
+
+    @property
+    def community_index(self) -> CommunityIndex:
+        return _require(self._community_index, "with_communities")
+
+    @property
+    def levels(self) -> Sequence[Level]:
+        """The levels of communities, the broadest first. An empty history has none."""
+        return self.community_index.levels if self.history else ()
+
+    def communities(self, depth: int = 0) -> list[Community]:
+        """The communities of one level, with titles and extractive summaries."""
+        return list((self.top_communities if depth == 0 else self._summarize(depth)).values())
+
+    def theme_of(self, row: int) -> str | None:
+        """The saved title of an event's top community."""
+        return self.community_index.partition.titles[int(self.levels[0].labels[row])]
+
+    @cached_property
+    def preference_evidence(self) -> EvidenceIndex:
+        return self._index_evidence(self._plain_preferences.current)
+
+    @cached_property
+    def fact_evidence(self) -> EvidenceIndex:
+        return self._index_evidence(self.facts)
 
     @cached_property
     def target_vectors(self) -> Vectors:
-        """One a preference. An item's is that of its event."""
+        """A vector for each preference's target. An item takes the vector of its event."""
         phrases = [number for number, preference in enumerate(self.preferences) if not preference.item]
-        vectors = self.grounds.vectors.copy()
+        vectors = self.preference_evidence.vectors.copy()
         if phrases and vectors.size:
-            vectors[phrases] = name_matrix([self.preferences[n].target for n in phrases], self.name_vectors)
+            vectors[phrases] = self.names.vectors_of(self.preferences[number].target for number in phrases)
         return vectors
 
     @cached_property
-    def walk(self) -> Walk:
-        return Walk(self.entities, self.threads, self.levels[-1].labels)
+    def top_communities(self) -> Mapping[int, Community]:
+        """By their labels."""
+        return self._summarize(0)
 
-    @cached_property
-    def placement(self) -> Placement:
-        placement = self._so_far("placement", lambda: place(self._paths(), self.vectors.events()))
-        return placement.extended(self.vectors)
+    @property
+    def _plain_preferences(self) -> PreferenceState:
+        return _require(self._preference_state, "with_preferences")
 
-    def _paths(self) -> np.ndarray:
-        if not self.saved:
-            return clustering.cluster(self)
-        unplaced = (-1,) * clustering.LEVELS
-        return np.array([self.saved.paths.get(id, unplaced) for id in self.row_of])
+    def _with_topics(self, memories: list[Memory], evidence: EvidenceIndex | None = None) -> list[Memory]:
+        if not (self._classifiers and memories):
+            return memories
+        quotes = (evidence or self._index_evidence(memories)).vectors
+        return with_topics(memories, quotes, self.names, self._classifiers.topics)
 
-    @cached_property
-    def levels(self) -> list[Level]:
-        """None for an empty history. With no cycle between them, an outdated graph is freed at once."""
-        return [
-            Level(weakref.proxy(self), depth) for depth in range(clustering.LEVELS if self.history else 0)
-        ]
+    def _index_evidence(self, records: Sequence[Preference | Fact]) -> EvidenceIndex:
+        rows = [self.row_of[record.evidence[0]] for record in records]
+        return index_evidence(records, self.history, rows, self.vectors)
 
-    @cached_property
-    def partition(self) -> Partition:
-        """The communities as they were found, before any event joined them."""
-        if self.saved:
-            return self.saved
-        paths = dict(zip(self.row_of, map(tuple, self.placement.paths.tolist()), strict=True))
-        top = self.levels[0].communities
-        return Partition(self.version, paths, tuple(c.title for c in top), tuple(c.summary for c in top))
+    def _summarize(self, depth: int) -> Mapping[int, Community]:
+        return summarize(self, self.levels[depth:], self.knowledge) if depth < len(self.levels) else {}
 
-    @cached_property
-    def theme_words(self) -> KeywordIndex:
-        """One text for each top community."""
-        texts = map(" ".join, zip(self.partition.titles, self.partition.summaries, strict=True))
-        return self._so_far("theme_words", lambda: KeywordIndex().extended(texts))
+
+def _require(part: T | None, method: str) -> T:
+    if part is None:
+        raise RuntimeError(f"This part of the graph is missing. Call {method} first.")
+    return part

@@ -1,8 +1,9 @@
-"""The costly step: running the extractors and the embedder."""
+"""The costly step of a build: running the embedder and the extractors on events and documents."""
 
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -10,168 +11,192 @@ import numpy as np
 from cachetools import LRUCache
 
 from personagraph.extractors import Extractor
-from personagraph.extractors.protocol import speaks_for_user
+from personagraph.extractors.authorship import speaks_for_user
+from personagraph.extractors.llm import LLMExtractor
 from personagraph.models import Embedder, embed
-from personagraph.records import Document, Event, Extraction, PersonaGraphError, Turn
-from personagraph.records.events import tagged_wording, wording
-from personagraph.records.stored import Analysis, Identity, Span, Vectors
+from personagraph.models.embedders import EmbeddingCache
+from personagraph.models.usage import UsageTracker
+from personagraph.records import Document, Event, Extraction, ModelError, Turn
+from personagraph.records.events import full_text, text_with_tags
+from personagraph.records.stored import Analysis, ModelIdentity, Span, Vectors
 from personagraph.text.passages import passages
 from personagraph.text.redaction import redacted
 
-# Logs repeat their items' names endlessly. About 20 MB of vectors spare embedding each one again.
-REMEMBERED_TEXTS = 20_000
-LONGEST_REMEMBERED = 2000
+# Logs repeat their items' names, so the vectors of recent texts are cached. These take about 20 MB.
+CACHED_TEXTS = 20_000
+MAX_CACHED_CHARACTERS = 2000
+# A document is given to the extractors in pages of this length, which spaCy can tag whole.
 PAGE_CHARACTERS = 10_000
 
 
-class _Reading(NamedTuple):
-    """The `text` is embedded, and the `turns` are read by the extractors."""
+class _Input(NamedTuple):
+    """One event or document: the `text` is embedded, and the `turns` are given to the extractors."""
 
     text: str
     turns: Sequence[Turn]
 
 
 class Analyser:
-    def __init__(self, embedder: Embedder, extractors: Sequence[Extractor], *, redact: bool = False) -> None:
+    """Analyses in two passes: the embedder with the base extractor, and then any extra extractors.
+
+    Only the first pass is cached and shared with workers, since extra extractors may call an LLM or hold
+    the caller's own state.
+    """
+
+    def __init__(
+        self,
+        embedder: Embedder,
+        base_extractor: Extractor,
+        extra_extractors: Sequence[Extractor | LLMExtractor] = (),
+        *,
+        redact: bool = False,
+    ) -> None:
+        names = [base_extractor.name, *(extractor.name for extractor in extra_extractors)]
+        self.identity = ModelIdentity(embedder.name, "+".join(names))
         self.redact = redact
-        self.embedder = embedder
-        self.identity = Identity(embedder.name, "+".join(extractor.name for extractor in extractors))
-        self.extractors = extractors
-        self._vectors: LRUCache[str, np.ndarray] = LRUCache(REMEMBERED_TEXTS)
-        self._items: LRUCache[object, Analysis] = LRUCache(REMEMBERED_TEXTS)
+        self._base_extractor = base_extractor
+        self._extra_extractors = extra_extractors
+        self._embeddings = EmbeddingCache(partial(embed, embedder), CACHED_TEXTS)
+        self._item_analyses: LRUCache[object, Analysis] = LRUCache(CACHED_TEXTS)
         self._lock = threading.Lock()
 
-    def analyse(self, turns: Sequence[Turn], ahead: Mapping[Turn, Analysis] | None = None) -> list[Analysis]:
-        """`ahead` has what the embedder and the rules have already made of some of them."""
-        keys = list(map(_key, turns))
-        distinct = dict(zip(keys, turns, strict=True))
-        with self._lock:
-            found: dict[object, Analysis] = {key: self._items[key] for key in distinct if key in self._items}
-        found |= {key: ahead[turn] for key, turn in distinct.items() if ahead and turn in ahead}
-        if missing := {key: turn for key, turn in distinct.items() if key not in found}:
-            found |= zip(missing, self._begin(list(map(_of_turn, missing.values()))), strict=True)
-            with self._lock:
-                self._items.update({key: found[key] for key in missing if not isinstance(key, Turn)})
-        analyses = [found[key] for key in keys]
-        return self._finish(list(map(_of_turn, turns)), analyses) if self.extractors[1:] else analyses
-
-    def basic(self) -> "Analyser":
-        """With the rules alone, as a worker has it."""
-        return self if len(self.extractors) == 1 else Analyser(self.embedder, self.extractors[:1])
+    def analyse(
+        self, turns: Sequence[Turn], usage: UsageTracker, prefetched: Mapping[Turn, Analysis] | None = None
+    ) -> list[Analysis]:
+        """Run both passes. `prefetched` holds the first pass of some turns, from workers."""
+        analyses = self.first_pass(turns, prefetched)
+        if not self._extra_extractors:
+            return analyses
+        return self._second_pass(list(map(_turn_input, turns)), analyses, usage)
 
     def analyse_documents(self, documents: Sequence[Document]) -> list[Analysis]:
-        readings = [_Reading(tagged_wording(document), _pages(document)) for document in documents]
-        return self._finish(readings, self._begin(readings))
+        inputs = [_Input(text_with_tags(document), _pages(document)) for document in documents]
+        return self._second_pass(inputs, self._run_base_models(inputs), UsageTracker(warn=True))
 
-    def cleaned(self, text: str) -> str:
+    def first_pass(
+        self, turns: Sequence[Turn], prefetched: Mapping[Turn, Analysis] | None = None
+    ) -> list[Analysis]:
+        """Run the embedder and the base extractor on the turns that are neither cached nor prefetched."""
+        keys = list(map(_cache_key, turns))
+        distinct = dict(zip(keys, turns, strict=True))
+        with self._lock:
+            found = {key: self._item_analyses[key] for key in distinct if key in self._item_analyses}
+        if prefetched:
+            found |= {key: prefetched[turn] for key, turn in distinct.items() if turn in prefetched}
+        if missing := [key for key in distinct if key not in found]:
+            analyses = self._run_base_models([_turn_input(distinct[key]) for key in missing])
+            found |= zip(missing, analyses, strict=True)
+            with self._lock:
+                self._item_analyses.update({key: found[key] for key in missing if not isinstance(key, Turn)})
+        return [found[key] for key in keys]
+
+    def extract(self, turn: Turn) -> Extraction:
+        """One turn's extraction by the base extractor alone, so that no LLM is called."""
+        return _checked(self._base_extractor.name, self._base_extractor.extract([turn]), 1)[0]
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        return self._embeddings.matrix(list(map(self.redacted, texts)))
+
+    def redacted(self, text: str) -> str:
         """The text as a model may see it."""
         return redacted(text) if self.redact else text
 
-    def read_by_rules(self, turn: Turn) -> Extraction:
-        """By the first extractor alone, which calls no LLM."""
-        return _checked(self.extractors[0], [turn])[0]
-
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        texts = list(map(self.cleaned, texts))
-        known = self._embed(texts)
-        return np.array([known[text] for text in texts], np.float32)
-
     def clear(self) -> None:
+        """Drop the cached texts, which may include forgotten ones."""
+        self._embeddings.clear()
         with self._lock:
-            self._vectors.clear()
-            self._items.clear()
+            self._item_analyses.clear()
 
-    def _begin(self, readings: Sequence[_Reading]) -> list[Analysis]:
-        """With the embedder and the rules."""
-        spans = [passages(reading.text) for reading in readings]
-        with ThreadPoolExecutor(1) as beside:  # the embedder runs outside the GIL, while spaCy holds it
-            embedding = beside.submit(self._embed, _cut(readings, spans))
-            extractions = _read(self.extractors[0], readings)
-        return self._assemble(readings, spans, extractions, embedding.result())
+    def _run_base_models(self, inputs: Sequence[_Input]) -> list[Analysis]:
+        spans = [passages(each.text) for each in inputs]
+        with ThreadPoolExecutor(1) as thread:  # the embedder runs outside the GIL, while spaCy holds it
+            embedding = thread.submit(self._embeddings.by_text, _passage_texts(inputs, spans))
+            extractions = _extract(self._base_extractor, inputs, UsageTracker())
+        return self._assemble(inputs, spans, extractions, embedding.result())
 
-    def _finish(self, readings: Sequence[_Reading], begun: Sequence[Analysis]) -> list[Analysis]:
-        """With the other extractors."""
-        found = [[each.extraction for each in begun], *(_read(e, readings) for e in self.extractors[1:])]
-        spans = [each.passages for each in begun]
-        vectors = zip(_cut(readings, spans), (row for each in begun for row in each.vectors), strict=True)
-        return self._assemble(
-            readings, spans, list(map(Extraction.merged, zip(*found, strict=True))), dict(vectors)
-        )
+    def _second_pass(
+        self, inputs: Sequence[_Input], first: Sequence[Analysis], usage: UsageTracker
+    ) -> list[Analysis]:
+        by_extractor = [
+            [analysis.extraction for analysis in first],
+            *(_extract(extractor, inputs, usage) for extractor in self._extra_extractors),
+        ]
+        extractions = list(map(Extraction.merged, zip(*by_extractor, strict=True)))
+        spans = [analysis.passages for analysis in first]
+        rows = (row for analysis in first for row in analysis.vectors)
+        vectors = dict(zip(_passage_texts(inputs, spans), rows, strict=True))
+        return self._assemble(inputs, spans, extractions, vectors)
 
     def _assemble(
         self,
-        readings: Sequence[_Reading],
+        inputs: Sequence[_Input],
         spans: Sequence[Sequence[Span]],
         extractions: Sequence[Extraction],
         vectors: dict[str, np.ndarray],
     ) -> list[Analysis]:
-        spans = list(map(_with_quotes, readings, spans, extractions))
-        vectors |= self._embed([text for text in _cut(readings, spans) if text not in vectors])
-        return [
-            Analysis(
-                found, tuple(own), np.array([vectors[text[a:b]] for a, b in own], np.float16), self.identity
-            )
-            for (text, _), own, found in zip(readings, spans, extractions, strict=True)
-        ]
-
-    def _embed(self, texts: Iterable[str]) -> dict[str, np.ndarray]:
-        wanted = dict.fromkeys(texts)
-        with self._lock:
-            known = {text: self._vectors[text] for text in wanted if text in self._vectors}
-        if new := [text for text in wanted if text not in known]:
-            known |= zip(new, (row.astype(np.float16) for row in embed(self.embedder, new)), strict=True)
-            with self._lock:
-                self._vectors.update(known)
-        return known
+        """Embed the quoted sentences too, and join each input's results."""
+        spans = list(map(_with_quotes, inputs, spans, extractions))
+        vectors |= self._embeddings.by_text(t for t in _passage_texts(inputs, spans) if t not in vectors)
+        analyses = []
+        for (text, _), own, extraction in zip(inputs, spans, extractions, strict=True):
+            matrix = np.array([vectors[text[start:end]] for start, end in own], np.float16)
+            analyses.append(Analysis(extraction, tuple(own), matrix, self.identity))
+        return analyses
 
 
-def _key(turn: Turn) -> object:
-    """To the embedder and the rules, all events that only name or describe one item are alike."""
+def _cache_key(turn: Turn) -> object:
+    """Events that only name or describe the same item share a key. Any other turn is its own key."""
     event = turn.event
-    if event.text and (
-        event.kind == "message" or speaks_for_user(event) or len(event.text) > LONGEST_REMEMBERED
-    ):
+    text = event.text
+    if text and (event.kind == "message" or speaks_for_user(event) or len(text) > MAX_CACHED_CHARACTERS):
         return turn
-    return event.title, _own_text(event), event.role
+    return event.title, _embedded_text(event), event.role
 
 
-def _of_turn(turn: Turn) -> _Reading:
-    return _Reading(_own_text(turn.event), [turn])
+def _turn_input(turn: Turn) -> _Input:
+    return _Input(_embedded_text(turn.event), [turn])
 
 
-def _read(extractor: Extractor, readings: Sequence[_Reading]) -> list[Extraction]:
-    found = iter(_checked(extractor, [turn for reading in readings for turn in reading.turns]))
-    return [Extraction.merged(islice(found, len(reading.turns))) for reading in readings]
-
-
-def _checked(extractor: Extractor, turns: Sequence[Turn]) -> Sequence[Extraction]:
-    found = list(extractor.extract(turns))
-    if len(found) != len(turns) or not all(isinstance(part, Extraction) for part in found):
-        raise PersonaGraphError(f"The extractor {extractor.name!r} must give one Extraction for each turn.")
-    return found
+def _embedded_text(event: Event) -> str:
+    """The title and text, or else the item's id. A numeric id means nothing to an embedder."""
+    return full_text(event) or (event.item if event.item and not event.item.isdigit() else "")
 
 
 def _pages(document: Document) -> list[Turn]:
-    """A document reads like pages that somebody viewed, each short enough to be parsed whole."""
+    """Extractors take turns, so a document is presented as pages that somebody viewed."""
     text = document.text or ""
     pages = (list(spans) for _, spans in groupby(passages(text), lambda span: span[0] // PAGE_CHARACTERS))
     texts = [text[spans[0][0] : spans[-1][1]] for spans in pages] or [""]
     return [Turn(Event(user="", kind="view", role="other", title=document.title, text=t)) for t in texts]
 
 
-def _own_text(event: Event) -> str:
-    """A numeric id means nothing to an embedder."""
-    return wording(event) or (event.item if event.item and not event.item.isdigit() else "")
+def _extract(
+    extractor: Extractor | LLMExtractor, inputs: Sequence[_Input], usage: UsageTracker
+) -> list[Extraction]:
+    turns = [turn for each in inputs for turn in each.turns]
+    if isinstance(extractor, LLMExtractor):
+        found: Sequence[Extraction] = extractor.extract(turns, usage)
+    else:
+        found = extractor.extract(turns)
+    by_turn = iter(_checked(extractor.name, found, len(turns)))
+    return [Extraction.merged(islice(by_turn, len(each.turns))) for each in inputs]
 
 
-def _cut(readings: Sequence[_Reading], spans: Sequence[Sequence[Span]]) -> list[str]:
-    return [text[start:end] for (text, _), own in zip(readings, spans, strict=True) for start, end in own]
+def _checked(extractor: str, results: Sequence[Extraction], turns: int) -> list[Extraction]:
+    found = list(results)
+    if len(found) != turns or not all(isinstance(part, Extraction) for part in found):
+        raise ModelError(f"The extractor {extractor!r} must give one Extraction for each turn.")
+    return found
 
 
-def _with_quotes(reading: _Reading, spans: Sequence[Span], extraction: Extraction) -> list[Span]:
-    """A sentence that states a preference or a fact is a passage of its own."""
-    quotes = [*(signal.quote for signal in extraction.signals), *(claim.quote for claim in extraction.claims)]
-    starts = ((reading.text.find(quote), quote) for quote in quotes if quote.strip())
-    return list(
-        dict.fromkeys([*spans, *((start, start + len(quote)) for start, quote in starts if start >= 0)])
-    )
+def _passage_texts(inputs: Sequence[_Input], spans: Sequence[Sequence[Span]]) -> list[str]:
+    return [text[start:end] for (text, _), own in zip(inputs, spans, strict=True) for start, end in own]
+
+
+def _with_quotes(source: _Input, spans: Sequence[Span], extraction: Extraction) -> list[Span]:
+    """The spans, and one more for each sentence that states a preference or a fact."""
+    stated = [*(signal.quote for signal in extraction.signals), *(claim.quote for claim in extraction.claims)]
+    quotes = dict.fromkeys([*stated, *extraction.disclosures])
+    starts = ((source.text.find(quote), quote) for quote in quotes if quote.strip())
+    quoted = [(start, start + len(quote)) for start, quote in starts if start >= 0]
+    return list(dict.fromkeys([*spans, *quoted]))

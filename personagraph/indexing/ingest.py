@@ -1,105 +1,178 @@
-"""Importing events: all are validated first, then written in short transactions."""
+"""Importing events and documents: all are validated first, then written in short transactions."""
 
-import json
+import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
-from hashlib import blake2b
-from itertools import chain, cycle, islice
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache, partial
+from itertools import groupby
 from secrets import token_bytes
-from string import ascii_lowercase
-from typing import Any
+from typing import Any, TypeAlias
 
-from personagraph.extractors.ledger import open_ledger
-from personagraph.indexing.ahead import Ahead
-from personagraph.indexing.arrivals import Forecast, write_arrivals
-from personagraph.indexing.crew import Helpers
-from personagraph.indexing.direct import write_directly
-from personagraph.indexing.planning import Arrival, Packed, unpacked
-from personagraph.indexing.progress import Progress, ProgressChoice, show_progress
+from personagraph.indexing.changes import IncomingEvent, PendingWrite, prepare_incoming
+from personagraph.indexing.identity import KnownEvents, as_id, content_id, filled_fields, resolve_user
+from personagraph.indexing.parallel.prefetch import Prefetcher, TurnForecast
+from personagraph.indexing.parallel.workers import WorkerConfig
 from personagraph.indexing.spool import Key, Spool, scratch_database
-from personagraph.indexing.writer import BATCH_SIZE, Writer
-from personagraph.logs import Checker, LogSource, Options, Row, to_event
-from personagraph.logs.rows import IN_SEQUENCE
-from personagraph.records import Event, IngestReport, Usage
+from personagraph.indexing.writer import Writer
+from personagraph.logs import (
+    EPOCH,
+    IN_SEQUENCE,
+    Checker,
+    LogSource,
+    Options,
+    Row,
+    former_event,
+    to_document,
+    to_event,
+)
+from personagraph.models.usage import UsageTracker
+from personagraph.progress import ProgressChoice, show_progress
+from personagraph.records import Document, Event, IngestReport
 from personagraph.records.stored import order_key
+from personagraph.stores import DocumentStore, EventStore
+from personagraph.stores.protocols import BATCH_SIZE
 
-ID_LETTERS = 13
-# Reading a text costs as much as storing this many events. Where there are few, a commit can take more.
+logger = logging.getLogger(__name__)
+
+# An `IncomingEvent` as plain values, which pickle several times faster than the record, and then the other
+# arguments of `KnownEvents.match`.
+_Packed: TypeAlias = tuple[dict[str, Any], bool, int, list[Event]]
+
+CACHED_USERS = 100_000
+
+# Analysing a text costs as much as storing this many events. Where texts are rarer, batches are larger.
 TEXT_COST = 100
-WORDLESS_BATCH_SIZE = 2048
-
-_ENCODER = json.JSONEncoder(sort_keys=True, check_circular=False)
-_LETTERS = bytes(islice(cycle(ascii_lowercase.encode()), 256))
+TEXTLESS_BATCH_SIZE = 2048
 
 
 def ingest(
-    writer: Writer, source: LogSource, options: Options, helpers: Helpers, progress: ProgressChoice
+    writer: Writer, source: LogSource, options: Options, workers: WorkerConfig, progress: ProgressChoice
 ) -> IngestReport:
-    with scratch_database() as database, show_progress(progress) as tell, open_ledger() as ledger:
-        spool = Spool[Packed](database, checker := Checker(options))
-        events = checker.records(source, lambda row: writer.cleaned(to_event(row, options.user)))
-        texts = 0
-        for file, row, event in tell.counting("Checking rows", events):
-            _spool(spool, file, row, event, tell.done)
-            texts += bool(event.text)
-        tell.start("Building graphs", len(spool))
-        size = BATCH_SIZE if texts * TEXT_COST > len(spool) else WORDLESS_BATCH_SIZE
-        counts = _write(writer, (list(map(unpacked, b)) for b in spool.batches(size)), helpers, texts, tell)
+    """Validate a whole log into a spool on disk, and then analyse and commit it batch by batch."""
+    store, usage, counts = writer.store, UsageTracker(), Counter[str]()
+    with scratch_database() as database, show_progress(progress) as bar:
+        spool = Spool[_Packed](database, checker := Checker(options))
+        texts, has_former = _read_into(spool, writer, bar.counting("Checking rows", checker.events(source)))
+        bar.start("Building graphs", len(spool))
+        size = BATCH_SIZE if texts * TEXT_COST > len(spool) else TEXTLESS_BATCH_SIZE
+        batches = _matched(store, spool, size, counts, all_times=has_former)
+        with workers.pool(texts) as pool:
+            prefetcher = Prefetcher(pool, writer.analyser, TurnForecast(store).turns)
+            for batch, prefetched in prefetcher.prefetch(batches):
+                counts.update(writer.write(partial(_prepare_batch, store, batch), usage, prefetched))
+                bar.advance(len(batch))
         checker.omit("an event that was forgotten", counts["forgotten"])
         report = spool.report(counts)
-        return replace(
-            report, problems=(*report.problems, *ledger.problems), usage=sum(ledger.spent, Usage())
-        )
+    _log("events", report)
+    return replace(report, problems=(*report.problems, *usage.problems), usage=usage.total)
 
 
-def add_event(writer: Writer, cells: Mapping[str, Any]) -> Event:
-    event = writer.cleaned(to_event(Row("add()", cells)))
-    # The clock may not move between two adds, and a made-up id says nothing of their order.
-    arrival = Arrival(
-        replace(event, id=event.id or _as_id(token_bytes(16)), time=event.time or datetime.now(UTC)),
-        not event.id,
-    )
-    write_arrivals(writer, [arrival], is_import=False)
-    return arrival.event
+def add_event(writer: Writer, fields: Mapping[str, Any], usage: UsageTracker) -> Event:
+    """Add one event, with a random id and the present time unless it has its own."""
+    given = writer.redacted(to_event(Row("add()", fields)))
+    event = replace(given, id=given.id or as_id(token_bytes(16)), time=given.time or datetime.now(UTC))
+    # The clock may not move between two adds, and a random id says nothing of their order.
+    incoming = IncomingEvent(event, in_sequence=not given.id)
+    writer.write(lambda: [prepare_incoming(writer.store, event.user, [incoming], is_import=False)], usage)
+    return event
 
 
-def _spool(spool: Spool[Packed], file: int, row: Row, event: Event, number: int) -> None:
+def add_documents(
+    writer: Writer, source: LogSource, options: Options, progress: ProgressChoice
+) -> IngestReport:
+    """Validate all the documents, and then write those that are new or changed."""
+    counts: Counter[str] = Counter()
+    with scratch_database() as database, show_progress(progress) as bar:
+        spool = Spool[Document](database, checker := Checker(options))
+        for file, row, document in bar.counting("Checking rows", checker.records(source, to_document)):
+            spool.put(row, file, ("", document.id, document.id), writer.redacted(document))
+        bar.start("Reading documents", len(spool))
+        for batch in spool.batches(BATCH_SIZE):
+            known = writer.store.documents([document.id for document in batch])
+            changed = [d for d in batch if d.id not in known or known[d.id].document != d]
+            writer.write_documents(changed)
+            counts.update("updated" if document.id in known else "added" for document in changed)
+            counts["unchanged"] += len(batch) - len(changed)
+            bar.advance(len(batch))
+        report = spool.report(counts)
+    _log("documents", report)
+    return report
+
+
+def remove_documents(store: DocumentStore, ids: Sequence[str]) -> IngestReport:
+    known = store.documents(ids)
+    if known:
+        store.remove_documents(known)
+    problems = tuple(f"There is no document {id!r}." for id in ids if id not in known)
+    return IngestReport(removed=len(known), skipped=len(problems), problems=problems)
+
+
+def _prepare_batch(store: EventStore, batch: Sequence[IncomingEvent]) -> list[PendingWrite]:
+    by_user = groupby(batch, lambda incoming: incoming.event.user)
+    return [prepare_incoming(store, user, list(events), is_import=True) for user, events in by_user]
+
+
+def _log(records: str, report: IngestReport) -> None:
+    counts = report.added, report.updated, report.unchanged, report.skipped
+    logger.info("Imported %s: %d added, %d updated, %d unchanged, %d skipped.", records, *counts)
+
+
+def _read_into(
+    spool: Spool[_Packed], writer: Writer, rows: Iterable[tuple[int, Row, Event]]
+) -> tuple[int, bool]:
+    """Returns the number of texts, and whether store format 1 would have read any row differently."""
+
+    @lru_cache(CACHED_USERS)
+    def user_of(id: str) -> tuple[str, bool]:
+        user = resolve_user(writer.store, id)
+        return user, bool(writer.store.version(user).user)
+
+    texts, has_former = 0, False
+    for number, (file, row, read) in enumerate(rows, start=1):
+        user, is_known = user_of(read.user)
+        event = read if user == read.user else replace(read, user=user)
+        readings = [event, *filter(None, [former_event(row, read.user)])] if is_known else []
+        _spool_row(spool, file, row, readings, writer.redacted(event), number)
+        texts, has_former = texts + bool(event.text), has_former or len(readings) > 1
+    return texts, has_former
+
+
+def _spool_row(
+    spool: Spool[_Packed], file: int, row: Row, readings: list[Event], event: Event, number: int
+) -> None:
+    """An event with no id gets one from its content, and from how often its file has had that content."""
     in_sequence = event.time is None or (event.kind == "message" and not event.id) or IN_SEQUENCE in row.cells
-    fields, _ = packed = Arrival(event, in_sequence).packed()
-    position = number if in_sequence else 0
+    fields, position = filled_fields(event), number if in_sequence else 0
 
-    def key(id: str) -> Key:
-        fields["id"] = id
-        return event.user, id, order_key(event.time, position, id)
+    def entry(occurrence: int) -> tuple[Key, _Packed]:
+        id = event.id or content_id(fields, occurrence)
+        key = event.user, id, order_key(event.time, position, id)
+        return key, (fields | {"id": id}, in_sequence, 0 if event.id else occurrence, readings)
 
+    key, packed = entry(1)
     if event.id:
-        spool.put(row, file, key(event.id), packed)
-        return
-    content = _ENCODER.encode(fields).encode()
-    if not spool.offer(row, file, first := key(_content_id(content, 1)), packed):
-        spool.put(row, file, key(_content_id(content, spool.occurrence(file, first))), packed)
+        spool.put(row, file, key, packed)
+    elif not spool.put_if_new(row, file, key, packed):
+        spool.put(row, file, *entry(spool.count_repeat(file, key)))
 
 
-def _content_id(content: bytes, occurrence: int) -> str:
-    """Part of the store's format: a change would make a second import add every row again."""
-    return _as_id(blake2b(b"%b%d" % (content, occurrence)).digest())
-
-
-def _as_id(digest: bytes) -> str:
-    return digest[:ID_LETTERS].translate(_LETTERS).decode()
-
-
-def _write(
-    writer: Writer, batches: Iterable[list[Arrival]], helpers: Helpers, texts: int, tell: Progress
-) -> Counter[str]:
-    address = helpers.shared_store
-    with helpers.crew(texts, writes=bool(address)) as crew:
-        if crew and address:
-            return write_directly(crew, address, chain.from_iterable(batches), tell.advance)
-        counts = Counter[str]()
-        for batch, ahead in Ahead(crew, writer.analyser.basic(), Forecast(writer.store).turns).over(batches):
-            counts += write_arrivals(writer, batch, is_import=True, ahead=ahead)
-            tell.advance(len(batch))
-        return counts
+def _matched(
+    store: EventStore, spool: Spool[_Packed], size: int, counts: Counter[str], all_times: bool
+) -> Iterator[list[IncomingEvent]]:
+    """The spool's batches, without forgotten events, and with the ids that the store has for the others."""
+    known = None
+    for batch in spool.batches(size):
+        incoming = []
+        for fields, in_sequence, occurrence, readings in batch:
+            if "time" in fields:
+                fields["time"] = EPOCH + timedelta(microseconds=fields["time"])
+            event = Event(**fields)
+            if not known or known.user != event.user:
+                since = None if all_times else event.time
+                known = KnownEvents(store, event.user, since, partial(spool.has, event.user))
+            if matched := known.match(event, readings, occurrence):
+                incoming.append(IncomingEvent(matched, in_sequence))
+        counts["forgotten"] += len(batch) - len(incoming)
+        yield incoming

@@ -1,84 +1,95 @@
 """Deriving everything again from the verbatim events and documents."""
 
 import json
-from collections.abc import Sequence
-from functools import partial
+import logging
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from personagraph.indexing.ahead import Ahead
-from personagraph.indexing.crew import Helpers
-from personagraph.indexing.planning import Plan, plan_again
-from personagraph.indexing.progress import Progress, ProgressChoice, show_progress
-from personagraph.indexing.writer import Writer, batches
+from personagraph.indexing.changes import prepare_reanalysis
+from personagraph.indexing.parallel.prefetch import Prefetcher
+from personagraph.indexing.parallel.workers import WorkerConfig
+from personagraph.indexing.writer import Writer
+from personagraph.models.usage import UsageTracker
+from personagraph.progress import Progress, ProgressChoice, show_progress
 from personagraph.records import Event, Turn
-from personagraph.stores import Store
+from personagraph.records.stored import Analysis
+from personagraph.stores.protocols import REBUILD_CHECKPOINT, batches
 
-# The name under which a store keeps how far a rebuild has come.
-PROGRESS = "rebuild"
+logger = logging.getLogger(__name__)
 
 
-class _Bookmark:
-    """The last record that was done, as its user and its id. Documents come first, with no user."""
+class _Checkpoint:
+    """The last record that was rebuilt, as [user, id]. Documents come first, with the user ""."""
 
     def __init__(self, writer: Writer) -> None:
         self._store = writer.store
         self._models = list(writer.analyser.identity)
-        models, place = json.loads(self._store.model(PROGRESS) or "[null, null]")
-        self.place: list[str] | None = place if models == self._models else None
+        models, position = json.loads(self._store.model(REBUILD_CHECKPOINT) or "[null, null]")
+        self.start: list[str] | None = position if models == self._models else None
 
-    def left(self, user: str, ids: Sequence[str]) -> list[str]:
-        return sorted(id for id in ids if not self.place or [user, id] > self.place)
+    def remaining(self, user: str, ids: Sequence[str]) -> list[str]:
+        return sorted(id for id in ids if not self.start or [user, id] > self.start)
 
-    def move(self, place: list[str] | None) -> None:
-        saved = json.dumps([self._models, place]).encode() if place else b""
-        owner = place and place[0]
-        erased = self._store.tally().erased
-        if not owner or self._store.version(owner).user:  # a forgotten user's id must not be written again
-            self._store.save_model(PROGRESS, saved, erased)
+    def save(self, position: list[str] | None) -> None:
+        """Save the position, or for None mark the rebuild as finished."""
+        saved = json.dumps([self._models, position]).encode() if position else b""
+        user = position and position[0]
+        erased = self._store.counters().erased
+        if not user or self._store.version(user).user:  # a forgotten user's id must not be written again
+            self._store.save_model(REBUILD_CHECKPOINT, saved, erased)
 
 
-def rebuild(writer: Writer, helpers: Helpers, progress: ProgressChoice) -> None:
-    """It goes on from where an interrupted one with the same models stopped."""
-    store, bookmark = writer.store, _Bookmark(writer)
-    writer.analyser.analyse([Turn(Event(user="", role="system", text="Do the models load?"))])
-    bookmark.move(bookmark.place or ["", ""])
+class _Batch(NamedTuple):
+    user: str
+    ids: Sequence[str]
+    finishes_user: bool
+
+
+def rebuild(writer: Writer, workers: WorkerConfig, progress: ProgressChoice) -> None:
+    """Analyse every document and event again. An interrupted rebuild with the same models is resumed."""
+    store, checkpoint = writer.store, _Checkpoint(writer)
+    probe = Turn(Event(user="", role="system", text="Do the models load?"))
+    writer.analyser.analyse([probe], UsageTracker(warn=True))  # a broken model must leave the store as it is
+    logger.info("%s the rebuild of %s.", "Resuming" if checkpoint.start else "Starting", store.name)
+    checkpoint.save(checkpoint.start or ["", ""])
     store.set_identity(writer.analyser.identity)
-    with show_progress(progress) as tell:
-        documents = bookmark.left("", store.document_ids())
-        tell.start("Rebuilding documents", len(documents))
+    with show_progress(progress) as bar:
+        documents = checkpoint.remaining("", store.document_ids())
+        bar.start("Rebuilding documents", len(documents))
         for ids in batches(documents):
-            rederive_documents(writer, ids)
-            bookmark.move(["", ids[-1]])
-            tell.advance(len(ids))
-        _rebuild_users(writer, bookmark, helpers, tell)
-    store.set_identity(writer.analyser.identity)  # so that what was worked out meanwhile is outdated
-    bookmark.move(None)
+            reanalyse_documents(writer, ids)
+            checkpoint.save(["", ids[-1]])
+            bar.advance(len(ids))
+        _rebuild_users(writer, checkpoint, workers, bar)
+    store.set_identity(writer.analyser.identity)  # outdates the graphs that were loaded meanwhile
+    checkpoint.save(None)
+    logger.info("Finished the rebuild of %s.", store.name)
 
 
-def _rebuild_users(writer: Writer, bookmark: _Bookmark, helpers: Helpers, tell: Progress) -> None:
-    store = writer.store
-    users = [user for user in store.users() if not bookmark.place or user >= bookmark.place[0]]
-    tell.start("Rebuilding users", len(users))
-    left = ((u, bookmark.left(u, [event.id for event in store.log([u])])) for u in users)
-    work = ((user, ids, ids[-1] == own[-1]) for user, own in left for ids in batches(own))
-
-    def turns_of(batch: tuple[str, Sequence[str], bool]) -> list[Turn]:
-        return [job.turn for job in plan_again(store, *batch[:2]).jobs if job.turn.event.text]
-
-    with helpers.crew(store.tally().written) as crew:
-        for (user, ids, is_last), ahead in Ahead(crew, writer.analyser.basic(), turns_of).over(work):
-            writer.write(partial(_plans, store, user, ids), ahead)
-            bookmark.move([user, ids[-1]])
-            tell.advance(is_last)
+def reanalyse_events(
+    writer: Writer, user: str, ids: Sequence[str], prefetched: Mapping[Turn, Analysis] | None = None
+) -> None:
+    """Analyse some of a user's events again, and commit them in one transaction."""
+    writer.write(lambda: [prepare_reanalysis(writer.store, user, ids)], UsageTracker(warn=True), prefetched)
 
 
-def rederive_events(writer: Writer, user: str, ids: Sequence[str]) -> None:
-    for batch in batches(ids):
-        writer.write(partial(_plans, writer.store, user, batch))
-
-
-def rederive_documents(writer: Writer, ids: Sequence[str]) -> None:
+def reanalyse_documents(writer: Writer, ids: Sequence[str]) -> None:
     writer.write_documents([stored.document for stored in writer.store.documents(ids).values()])
 
 
-def _plans(store: Store, user: str, ids: Sequence[str]) -> list[Plan]:
-    return [plan_again(store, user, ids)]
+def _rebuild_users(writer: Writer, checkpoint: _Checkpoint, workers: WorkerConfig, bar: Progress) -> None:
+    store = writer.store
+    users = [user for user in store.users() if not checkpoint.start or user >= checkpoint.start[0]]
+    bar.start("Rebuilding users", len(users))
+    remaining = ((u, checkpoint.remaining(u, [event.id for event in store.log([u])])) for u in users)
+    work = (_Batch(user, ids, ids[-1] == own[-1]) for user, own in remaining for ids in batches(own))
+
+    def turns_of(batch: _Batch) -> list[Turn]:
+        pending = prepare_reanalysis(store, batch.user, batch.ids).turns
+        return [each.turn for each in pending if each.turn.event.text]
+
+    with workers.pool(store.counters().written) as pool:
+        for batch, prefetched in Prefetcher(pool, writer.analyser, turns_of).prefetch(work):
+            reanalyse_events(writer, batch.user, batch.ids, prefetched)
+            checkpoint.save([batch.user, batch.ids[-1]])
+            bar.advance(batch.finishes_user)

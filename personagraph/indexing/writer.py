@@ -1,90 +1,116 @@
-"""Analysing planned events and committing them, in step with other writers."""
+"""Analysing pending events and committing them, with optimistic concurrency."""
 
+import logging
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from personagraph.indexing.analyser import Analyser
-from personagraph.indexing.planning import Job, Plan
-from personagraph.records import Document, PersonaGraphError, Turn
+from personagraph.indexing.changes import PendingTurn, PendingWrite
+from personagraph.models.usage import UsageTracker
+from personagraph.records import Document, StoreError, Turn
 from personagraph.records.stored import Analysis, StoredDocument, StoredEvent
 from personagraph.stores import Change, Store
-from personagraph.text.redaction import R, redacted_record
+from personagraph.stores.protocols import IMPERSONAL
+from personagraph.text.redaction import RecordT, redacted_record
 
-T = TypeVar("T")
+logger = logging.getLogger(__name__)
 
-# A batch is one transaction, and the most work that an interruption can waste.
-BATCH_SIZE = 256
+RULES_PREFIX = "rules-"
+REBUILD_NOTICE = f"{IMPERSONAL}rebuild notice"
 
 
 @dataclass(frozen=True)
 class Writer:
+    """Every write of events or documents goes through it, from the models to the store."""
+
     store: Store
     analyser: Analyser
 
-    def check_embedder(self) -> None:
-        theirs, ours = self.store.identity(), self.analyser.identity.embedder
-        if theirs and theirs.embedder != ours:
-            raise PersonaGraphError(
-                f"{self.store.name} was built with the embedder {theirs.embedder!r}, not {ours!r}. "
-                f"Open it with embedder={theirs.embedder!r} (--embedder), or rebuild it for the other with "
-                f"rebuild=True (personagraph rebuild --embedder {ours})."
-            )
-
     def write(
-        self, plan: Callable[[], Sequence[Plan]], ahead: Mapping[Turn, Analysis] | None = None
+        self,
+        prepare: Callable[[], Sequence[PendingWrite]],
+        usage: UsageTracker,
+        prefetched: Mapping[Turn, Analysis] | None = None,
     ) -> Counter[str]:
-        """Models run outside the transaction. If another writer gets in first, only planning repeats."""
-        done: dict[Turn, Analysis] = {}
+        """Commit what `prepare` returns in one transaction, and return its counts.
+
+        Models run outside the transaction. If another writer changes one of the users meanwhile, `prepare`
+        is called again, and only the turns that are new to it are analysed.
+        """
+        analysed: dict[Turn, Analysis] = {}
         while True:
             self.check_embedder()
-            plans = plan()
-            if busy := [p for p in plans if p.jobs or p.erasure]:
-                turns = [job.turn for p in busy for job in p.jobs]
-                fresh = iter(self.analyser.analyse([t for t in turns if not (done and t in done)], ahead))
-                analyses = [done[turn] if done and turn in done else next(fresh) for turn in turns]
-                self._claim()
-                found = iter(analyses)
-                changes = [
-                    Change(p.user, p.based_on, list(map(_stored, p.jobs, found)), p.erasure) for p in busy
-                ]
-                if not self.store.commit(changes):
-                    done |= zip(turns, analyses, strict=True)
-                    continue
-            return sum((p.counts for p in plans), Counter())
-
-    def cleaned(self, record: R) -> R:
-        """The record as it may be stored."""
-        return redacted_record(record) if self.analyser.redact else record
+            writes = prepare()
+            turns = [pending.turn for write in writes for pending in write.turns]
+            new = [turn for turn in turns if turn not in analysed] if analysed else turns
+            fresh = iter(self.analyser.analyse(new, usage, prefetched) if new else ())
+            analyses = [analysed[turn] if analysed and turn in analysed else next(fresh) for turn in turns]
+            if self._commit(writes, analyses):
+                return sum((write.counts for write in writes), Counter())
+            logger.debug("Another writer committed first, so a batch of %d events is retried.", len(turns))
+            analysed |= zip(turns, analyses, strict=True)
 
     def write_documents(self, documents: Sequence[Document]) -> None:
         if documents:
             analyses = self.analyser.analyse_documents(documents)
-            self._claim()
+            self._record_identity()
             self.store.put_documents(list(map(StoredDocument, documents, analyses)))
 
-    def _claim(self) -> None:
-        """A store takes its identity from the first write, once the models have shown that they work."""
+    def redacted(self, record: RecordT) -> RecordT:
+        """The record as it may be stored: redacted, if the settings ask for that."""
+        return redacted_record(record) if self.analyser.redact else record
+
+    def check_embedder(self) -> None:
+        """Raise `StoreError` if the store holds the vectors of another embedder."""
+        stored, ours = self.store.identity(), self.analyser.identity.embedder
+        if stored and stored.embedder != ours:
+            raise StoreError(
+                f"{self.store.name} was built with the embedder {stored.embedder!r}, not {ours!r}. "
+                f"Open it with embedder={stored.embedder!r} (--embedder), or rebuild it for the other with "
+                f"rebuild=True (personagraph rebuild --embedder {ours})."
+            )
+
+    def suggest_rebuild(self) -> None:
+        """Say once that a store which version 0.1.0 built with rules would gain from the reader."""
+        identity = self.store.identity()
+        if identity and identity.extractor.startswith(RULES_PREFIX) and not self.store.model(REBUILD_NOTICE):
+            advice = (
+                "It works as it is, and rebuild() (personagraph rebuild) finds many more facts and tastes."
+            )
+            warnings.warn(f"{self.store.name} was built by version 0.1.0. {advice}", stacklevel=4)
+            try:
+                self.store.save_model(REBUILD_NOTICE, b"given", self.store.counters().erased)
+            except StoreError as error:  # a store that cannot be written can still be read
+                logger.debug("The notice will be given again: %s", error)
+
+    def _commit(self, writes: Sequence[PendingWrite], analyses: Sequence[Analysis]) -> bool:
+        remaining = iter(analyses)
+        changes = [
+            Change(write.user, write.based_on, list(map(_stored, write.turns, remaining)), write.erasure)
+            for write in writes
+            if write.turns or write.erasure
+        ]
+        if not changes:
+            return True
+        self._record_identity()
+        return self.store.commit(changes)
+
+    def _record_identity(self) -> None:
+        """A store takes its identity from the first write, by when the models are known to work."""
         self.check_embedder()
-        theirs, ours = self.store.identity(), self.analyser.identity
-        if not theirs:
+        stored, ours = self.store.identity(), self.analyser.identity
+        if not stored:
             self.store.set_identity(ours)
-        elif theirs.extractor != ours.extractor:
+        elif stored.extractor != ours.extractor and not stored.extractor.startswith(RULES_PREFIX):
             warnings.warn(
-                f"{self.store.name} was built with the extractor {theirs.extractor!r}, and new events are "
+                f"{self.store.name} was built with the extractor {stored.extractor!r}, and new events are "
                 f"read with {ours.extractor!r}. Call rebuild() to read them all alike.",
                 stacklevel=2,
             )
 
 
-def batches(items: Sequence[T], size: int = BATCH_SIZE) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
-
-
-def _stored(job: Job, analysis: Analysis) -> StoredEvent:
-    previous = job.turn.previous
-    return StoredEvent(
-        job.turn.event, job.position, previous=previous.id if previous else None, analysis=analysis
-    )
+def _stored(pending: PendingTurn, analysis: Analysis) -> StoredEvent:
+    event, previous = pending.turn.event, pending.turn.previous
+    return StoredEvent(event, pending.position, previous=previous.id if previous else None, analysis=analysis)

@@ -1,1 +1,1 @@
-"""Thin adapters to other stacks. Each module needs the extra of its name."""
+"""Adapters to other frameworks. Each module needs the pip extra of the same name."""

@@ -1,9 +1,10 @@
 """A user's graph as a LangChain retriever."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from personagraph.api import User
 from personagraph.queries import Mode
+from personagraph.records import Hit
 from personagraph.records.errors import missing_extra
 
 try:
@@ -17,30 +18,42 @@ __all__ = ["PersonaGraphRetriever"]
 
 
 class PersonaGraphRetriever(BaseRetriever):
-    """Gives `k` hits from the user's history or the shared documents, or their context as one document."""
+    """A LangChain retriever over one user's graph.
+
+    Attributes:
+        user: The user, from `PersonaGraph.user`.
+        source: "history" searches the user's events, and "documents" the shared documents. "context"
+            returns the whole context as one document; only it always has the user's constraints.
+        k: The number of hits, for "history" and "documents".
+        mode: The search mode, for "history" and "context".
+        filters: As for `User.search`. With "documents" they narrow those, and otherwise the history.
+
+    Example:
+        >>> retriever = PersonaGraphRetriever(user=graph.user("ana"), k=3)
+        >>> documents = retriever.invoke("Where does my brother work?")
+    """
 
     user: User
     source: Literal["history", "documents", "context"] = "history"
     k: int = 10
     mode: Mode = "auto"
+    filters: dict[str, Any] | None = None
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun
     ) -> list[Document]:
         if self.source == "context":
-            return [Document(self.user.context(query, mode=self.mode).text, metadata={"source": "context"})]
-        user, is_own = self.user, self.source == "history"
-        hits = user.search(query, self.k, mode=self.mode) if is_own else user.search_documents(query, self.k)
+            context = self.user.context(query, mode=self.mode, filters=self.filters)
+            return [Document(context.text, metadata={"source": "context"})]
+        if self.source == "documents":
+            return [_document(hit) for hit in self.user.search_documents(query, self.k, filters=self.filters)]
         return [
-            Document(
-                hit.text,
-                id=hit.id,
-                metadata={
-                    "source": hit.source,
-                    "time": hit.time and hit.time.isoformat(),
-                    "score": hit.score,
-                    "why": hit.why,
-                },
-            )
-            for hit in hits
+            _document(hit) for hit in self.user.search(query, self.k, mode=self.mode, filters=self.filters)
         ]
+
+
+def _document(hit: Hit) -> Document:
+    time = hit.time.isoformat() if hit.time else None
+    metadata = {"source": hit.source, "time": time, "score": hit.score, "why": hit.why}
+    details = {"kind": hit.kind, "role": hit.role, "session": hit.session, "metadata": hit.metadata}
+    return Document(hit.text, id=hit.id, metadata=metadata | details)

@@ -19,10 +19,10 @@ WRITING_TOOLS = ("remember",)
 
 
 async def serve(tools: Tools) -> None:
-    """On standard input and output, until the client hangs up."""
+    """Serves the tools on standard input and output until the client disconnects."""
 
     async def list_tools(*_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(**schema["function"]) for schema in tools.schemas])
+        return types.ListToolsResult(tools=[_mcp_tool(**schema["function"]) for schema in tools.schemas])
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         try:
@@ -35,11 +35,11 @@ async def serve(tools: Tools) -> None:
         "personagraph", version=version("personagraph"), on_list_tools=list_tools, on_call_tool=call_tool
     )
     server.middleware.clear()  # the SDK's only middleware is for telemetry
-    async with stdio_server() as (reading, writing):
-        await server.run(reading, writing, server.create_initialization_options())
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())
 
 
-def _described(name: str, description: str, parameters: dict[str, Any]) -> types.Tool:
+def _mcp_tool(name: str, description: str, parameters: dict[str, Any]) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=name not in WRITING_TOOLS, destructive_hint=False, open_world_hint=False
     )

@@ -1,23 +1,15 @@
-"""Files, frames and iterables in; valid events and documents out."""
+"""Reading files, DataFrames and iterables as validated events and documents.
 
-from personagraph.logs.checking import Checker
+    source -> files (io) -> rows (readers) -> fields (columns, exports) -> timestamps -> validation
+
+`sources` runs these steps. `selection` chooses the files, and `detection` the reader and format of each.
+"""
+
+from personagraph.logs.cells import canonical_user, is_empty, to_name, to_text
 from personagraph.logs.formats import LogFormat
+from personagraph.logs.io.files import LogFile
 from personagraph.logs.options import OnError, Options
-from personagraph.logs.rows import BadRowError, Row
+from personagraph.logs.rows import IN_SEQUENCE, UTC_OFFSET, BadRowError, Row
 from personagraph.logs.sources import LogSource, read_table
-from personagraph.logs.times import DateOrder
-from personagraph.logs.validation import to_document, to_event
-
-__all__ = [
-    "BadRowError",
-    "Checker",
-    "DateOrder",
-    "LogFormat",
-    "LogSource",
-    "OnError",
-    "Options",
-    "Row",
-    "read_table",
-    "to_document",
-    "to_event",
-]
+from personagraph.logs.timestamps import EPOCH, DateOrder, to_time
+from personagraph.logs.validation import Checker, former_event, preview, to_document, to_event

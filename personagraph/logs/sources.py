@@ -1,4 +1,4 @@
-"""From what the caller gives, to rows whose columns are fields."""
+"""Reading a source (a path, a DataFrame or an iterable) as rows whose columns are fields."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -7,97 +7,98 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from personagraph.logs import pages
-from personagraph.logs.archives import existing, files_in
-from personagraph.logs.clock import Clock
-from personagraph.logs.detection import Table, export_for, find_tables, raw_rows
-from personagraph.logs.exports import whatsapp
-from personagraph.logs.files import LogFile
-from personagraph.logs.formats import LogFormat, mapped
-from personagraph.logs.objects import read_in_memory
+from personagraph.logs import detection
+from personagraph.logs.exports import NETFLIX_HISTORY, whatsapp
+from personagraph.logs.formats import LogFormat, apply_format
+from personagraph.logs.io.archives import existing_path, open_files
+from personagraph.logs.io.files import LogFile
 from personagraph.logs.options import Options
+from personagraph.logs.readers import READERS, markdown
+from personagraph.logs.readers.memory import read_in_memory
 from personagraph.logs.rows import Row
-from personagraph.logs.tables import READERS, container_of
-from personagraph.records import PersonaGraphError
+from personagraph.logs.selection import select_files
+from personagraph.logs.timestamps import TimestampParser
+from personagraph.records import InputError
 
 LogSource: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 
-LISTED_FILES = 10
+MAX_LISTED_FILES = 10
 
 
-class Reader:
-    """Reads one source. Its `notes` come to say what it understood."""
+class SourceReader:
+    """Reads one source, and records in `notes` how each file was interpreted."""
 
     def __init__(self, options: Options) -> None:
         self.options = options
         self.notes: list[str] = []
 
-    def files(self, source: LogSource) -> Iterator[Iterator[Row]]:
-        """The rows of each file in turn. Records in memory count as one file."""
+    def read(self, source: LogSource) -> Iterator[Iterator[Row]]:
+        """Yield the rows of each file in turn. Records in memory count as one file."""
         if isinstance(source, str | os.PathLike):
-            yield from self._unpack(existing(source))
+            yield from self._read_path(existing_path(source))
         else:
             rows = read_in_memory(source)
             first = list(islice(rows, 1))
-            export = export_for(first[0].cells if first else (), self.options)
-            yield self._rows("Records", "", chain(first, rows), export, Clock(self.options.date_order))
+            format = detection.detect_format(first[0].cells if first else (), self.options)
+            yield self._map_fields(chain(first, rows), format, name="Records")
 
-    def _unpack(self, path: Path) -> Iterator[Iterator[Row]]:
+    def _read_path(self, path: Path) -> Iterator[Iterator[Row]]:
         options = self.options
-        with files_in(path) as found:
+        suffixes = markdown.SUFFIXES if options.record_type == "document" and not options.format else ()
+        with open_files(path) as found:
             files = [replace(file, given_encoding=options.encoding) for file in found]
-            is_page = options.shape == "document" and not options.format
-            texts = [file for file in files if is_page and file.suffix in pages.SUFFIXES]
-            others = [file for file in files if not (is_page and file.suffix in pages.SUFFIXES)]
-            tables = find_tables(others, options, is_alone=len(files) == 1)
-            if not (texts or tables):
-                raise PersonaGraphError(
-                    f"{path}: holds no {options.shape}s in a known format. Check its columns' names, or "
-                    f"name its format with format= (--format): {', '.join(READERS)}."
+            documents = [file for file in files if file.suffix in suffixes]
+            others = [file for file in files if file.suffix not in suffixes]
+            selected, passed_over = select_files(others, options, is_only_file=len(files) == 1)
+            if not (documents or selected):
+                raise InputError(
+                    f"{path}: holds no {options.record_type}s in a known format. Check its columns' names, "
+                    f"or name its format with format= (--format): {', '.join(READERS)}."
                 )
-            taken = {table.file for table in tables}
-            self._note_passed_over([str(file.path) for file in others if file not in taken])
-            yield map(pages.read_page, texts)
-            yield from map(self._read, tables)
+            for reason, unread in passed_over.items():
+                names = [file.name.removeprefix(f"{path}/") for file in unread]
+                rest = f" and {len(names) - MAX_LISTED_FILES:,} more" if len(names) > MAX_LISTED_FILES else ""
+                self._note(f"Passed over, as {reason}", ", ".join(names[:MAX_LISTED_FILES]) + rest)
+            yield map(markdown.read_document, documents)
+            yield from map(self._read_file, selected)
 
-    def _read(self, table: Table) -> Iterator[Row]:
-        file, options = table.file, self.options
-        is_recoded = table.container not in ("xlsx", "parquet") and file.encoding == "windows-1252"
-        what = f"{table.container}, read as Windows-1252" if is_recoded else table.container
-        if table.container != whatsapp.NAME:
-            rows = raw_rows(file, table.container, options)
-            yield from self._rows(file, what, rows, table.export, Clock(options.date_order))
-            return
-        clock = Clock(options.date_order or whatsapp.year_first(file))
-        for row in clock.timed(whatsapp.read_chat(file, options.speaker or options.user)):
-            time = row.cells["time"]
-            owner = {"user": options.user or options.speaker, "session": str(time)[:10]}
-            yield row._replace(cells={**row.cells, **owner})
-        self.notes.append(f"{file.name}: {'; '.join([what, *clock.notes])}.")
+    def _read_file(self, detected: detection.DetectedFile) -> Iterator[Row]:
+        file, file_type, _, format = detected
+        is_legacy = file_type not in detection.BINARY_TYPES.values() and file.encoding == "windows-1252"
+        description = f"{file_type}, read as Windows-1252" if is_legacy else file_type
+        if file_type == whatsapp.NAME:
+            return self._read_whatsapp(file, description)
+        rows = detection.read_raw_rows(file, file_type, self.options)
+        return self._map_fields(rows, format, file.name, str(file.path), description)
 
-    def _rows(
-        self, file: LogFile | str, what: str, rows: Iterable[Row], export: LogFormat | None, clock: Clock
+    def _read_whatsapp(self, file: LogFile, description: str) -> Iterator[Row]:
+        options = self.options
+        timestamps = TimestampParser(options.date_order or whatsapp.detect_year_first(file))
+        for row in timestamps.parse_rows(whatsapp.read_chat(file, options.speaker or options.user)):
+            day = str(row.cells["time"])[:10]
+            yield row._replace(cells={**row.cells, "user": options.user or options.speaker, "session": day})
+        self._note(file.name, description, *timestamps.notes)
+
+    def _map_fields(
+        self, rows: Iterable[Row], format: LogFormat | None, name: str, path: str = "", description: str = ""
     ) -> Iterator[Row]:
-        name, path = (file, "") if isinstance(file, str) else (file.name, str(file.path))
-        renamer = self.options.renamer
-        rows = mapped(export, rows, path) if export else renamer.renamed(rows, name)
-        yield from clock.timed(map(self._of_speaker, rows) if self.options.speaker else rows)
-        columns = ", ".join(f"{field}={column}" for field, column in renamer.used.items())
-        parts = [what, f"the {export.name} format" if export else columns, *clock.notes]
-        self.notes.append(f"{name}: {'; '.join(filter(None, parts)) or 'none'}.")
+        mapper, timestamps = self.options.column_mapper, TimestampParser(self.options.date_order)
+        rows = apply_format(format, rows, path) if format else mapper.map_rows(rows, name)
+        if format is NETFLIX_HISTORY:
+            rows = (row._replace(former={"kind": "message", "tags": None}) for row in rows)
+        yield from timestamps.parse_rows(map(self._apply_speaker, rows) if self.options.speaker else rows)
+        columns = ", ".join(f"{field}={column}" for field, column in mapper.used.items())
+        self._note(name, description, f"the {format.name} format" if format else columns, *timestamps.notes)
 
-    def _of_speaker(self, row: Row) -> Row:
-        """Of several speakers, the others are kept as such. Of several profiles, they are left out."""
+    def _apply_speaker(self, row: Row) -> Row:
+        """Apply `speaker=`: other speakers get the role "other", and other profiles are omitted."""
         wanted = str(self.options.speaker).casefold()
         if speaker := row.cells.get("speaker"):
-            is_own = str(speaker).strip().casefold() == wanted
-            role = (
-                "user"
-                if is_own
-                else "other"
-                if row.cells.get("role") in (None, "", "user")
-                else row.cells["role"]
-            )
+            role = row.cells.get("role")
+            if str(speaker).strip().casefold() == wanted:
+                role = "user"
+            elif role in (None, "", "user"):
+                role = "other"
             return row._replace(cells={**row.cells, "role": role})
         if not (profile := row.cells.get("user")):
             return row
@@ -105,17 +106,14 @@ class Reader:
             return row._replace(omitted=f"of {profile!r}, who is not the speaker asked for")
         return row._replace(cells={**row.cells, "user": self.options.user or profile})
 
-    def _note_passed_over(self, names: list[str]) -> None:
-        rest = f" and {len(names) - LISTED_FILES:,} more" if len(names) > LISTED_FILES else ""
-        if names:
-            listed = ", ".join(names[:LISTED_FILES])
-            self.notes.append(f"Passed over, as holding no {self.options.shape}s: {listed}{rest}.")
+    def _note(self, name: str, *parts: str) -> None:
+        self.notes.append(f"{name}: {'; '.join(filter(None, parts)) or 'none'}.")
 
 
 def read_table(path: Path) -> Iterator[Row]:
-    """One file's rows, with its own columns."""
-    file = LogFile.at(existing(path))
-    container = container_of(file, is_alone=True)
-    if not container or container not in READERS:
-        raise PersonaGraphError(f"{path}: not one of {', '.join(READERS)}.")
-    return (row for row in READERS[container](file, ()) if not row.omitted)
+    """Read one file's rows, with its own column names."""
+    file = LogFile.at(existing_path(path))
+    file_type = detection.detect_file_type(file, is_only_file=True)
+    if not file_type or file_type not in READERS:
+        raise InputError(f"{path}: not one of {', '.join(READERS)}.")
+    return (row for row in READERS[file_type](file, ()) if not row.omitted)

@@ -1,19 +1,7 @@
-"""Embedders, the spaCy pipeline and LLMs. Nothing heavy is imported or loaded before its first use."""
+"""Embedders, the spaCy pipeline, rerankers and LLMs. Each model is imported and loaded at its first use."""
 
-from personagraph.models.embedder import DEFAULT_EMBEDDER, Embedder, choose_embedder, embed
-from personagraph.models.llm import LLM, choose_llm
-from personagraph.models.pipeline import DEFAULT_PIPELINE, Pipeline
-from personagraph.models.reranker import Reranker, choose_reranker
-
-__all__ = [
-    "DEFAULT_EMBEDDER",
-    "DEFAULT_PIPELINE",
-    "LLM",
-    "Embedder",
-    "Pipeline",
-    "Reranker",
-    "choose_embedder",
-    "choose_llm",
-    "choose_reranker",
-    "embed",
-]
+from personagraph.models.embedders import DEFAULT_EMBEDDER, Embedder, choose_embedder, embed
+from personagraph.models.llms.chat import ChatModel, choose_llm
+from personagraph.models.llms.protocol import LLM
+from personagraph.models.nlp.pipeline import DEFAULT_PIPELINE, Pipeline
+from personagraph.models.rerankers import Reranker, choose_reranker

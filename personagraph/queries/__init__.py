@@ -1,5 +1,3 @@
-"""A question in; a plan for retrieval out."""
+"""Query understanding: turning a question into a `QueryPlan` for retrieval."""
 
 from personagraph.queries.plan import Mode, QueryPlan, plan_query
-
-__all__ = ["Mode", "QueryPlan", "plan_query"]

@@ -5,16 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
 from typing import Any, Self, SupportsIndex, TypeVar, overload
 
-from personagraph.records.display import Block, Shown, columns_of, plain_text, table
+from personagraph.records.display import Block, Renderable, columns_of, plain_text, table
 from personagraph.records.errors import missing_extra
-from personagraph.records.spreadsheet import write_csv
+from personagraph.records.files import write_csv
 
 T = TypeVar("T")
 
-SHOWN_ROWS = 30
+MAX_ROWS_SHOWN = 30
+# The fields for which a table has no room. A memory has a quote, and a hit a why.
+NOT_SHOWN = {"quote": ("confidence", "topic", "quote"), "why": ("kind", "role", "session", "metadata")}
 
 
-class Records(Shown, list[T]):
+class Records(Renderable, list[T]):
     """A list of one kind of record, which shows and prints as a table."""
 
     def __init__(self, kind: type[T], items: Iterable[T] = ()) -> None:
@@ -31,7 +33,7 @@ class Records(Shown, list[T]):
         return super().__getitem__(index)
 
     def to_pandas(self) -> Any:
-        """A DataFrame with a column for each field."""
+        """Return a DataFrame with a column for each field."""
         try:
             import pandas
         except ImportError as error:
@@ -48,9 +50,13 @@ class Records(Shown, list[T]):
     def _columns(self) -> dict[str, list[Any]]:
         if not is_dataclass(self._kind):
             return {"id": list(self)}
-        return columns_of(self, (field.name for field in fields(self._kind)))
+        return columns_of(self, (field.name for field in fields(self._kind) if field.name != "utc_offset"))
 
     def _blocks(self) -> Iterator[Block]:
-        yield table(self[:SHOWN_ROWS]._columns()) if self else Block(text="Nothing found.")
-        if len(self) > SHOWN_ROWS:
-            yield Block(text=f"and {len(self) - SHOWN_ROWS:,} more")
+        hidden = [name for column in self[:0]._columns() for name in NOT_SHOWN.get(column, ())]
+        shown = {
+            name: cells for name, cells in self[:MAX_ROWS_SHOWN]._columns().items() if name not in hidden
+        }
+        yield table(shown) if self else Block(text="Nothing found.")
+        if len(self) > MAX_ROWS_SHOWN:
+            yield Block(text=f"and {len(self) - MAX_ROWS_SHOWN:,} more")

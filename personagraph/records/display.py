@@ -7,10 +7,10 @@ from html import escape
 from io import StringIO
 from typing import Any, NamedTuple
 
-SHOWN_ITEMS = 4
-SHOWN_CHARACTERS = 300
+MAX_CELL_ITEMS = 4
+MAX_CELL_CHARACTERS = 300
 PLAIN_WIDTH = 110
-UNBROKEN = 20
+MAX_UNWRAPPED_CHARACTERS = 20
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -24,14 +24,14 @@ class Block(NamedTuple):
     rows: Sequence[Sequence[str]] = ()
 
 
-class Shown:
+class Renderable:
     """Gives a class its renderings, for Jupyter, IPython and `rich.print`."""
 
     __slots__ = ()
 
     def __init_subclass__(cls) -> None:
         # IPython prefers a class's own `__repr__` to a `_repr_pretty_` that it inherits.
-        cls._repr_pretty_ = Shown._repr_pretty_  # type: ignore[method-assign]
+        cls._repr_pretty_ = Renderable._repr_pretty_  # type: ignore[method-assign]
 
     def _blocks(self) -> Iterable[Block]:
         raise NotImplementedError
@@ -48,7 +48,7 @@ class Shown:
 
 
 def table(columns: Mapping[str, Iterable[object]], title: str = "") -> Block:
-    """Without the columns that are empty."""
+    """A table of the columns that are not empty."""
     cells = {name: list(map(cell_text, values)) for name, values in columns.items()}
     filled = {name: column for name, column in cells.items() if any(column)}
     return Block(title, "", list(filled), list(zip(*filled.values(), strict=True)))
@@ -69,14 +69,14 @@ def cell_text(value: object) -> str:
             return f"{value:%Y-%m-%d}"
         case float():
             return f"{value:.2f}"
-        case tuple() if len(value) > SHOWN_ITEMS:
-            return f"{cell_text(value[:SHOWN_ITEMS])} and {len(value) - SHOWN_ITEMS:,} more"
+        case tuple() if len(value) > MAX_CELL_ITEMS:
+            return f"{cell_text(value[:MAX_CELL_ITEMS])} and {len(value) - MAX_CELL_ITEMS:,} more"
         case tuple():
             return ", ".join(map(cell_text, value))
         case dict():
             return ", ".join(f"{key}: {cell_text(item)}" for key, item in value.items())
     text = str(value)
-    return text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"
+    return text if len(text) <= MAX_CELL_CHARACTERS else text[:MAX_CELL_CHARACTERS] + "…"
 
 
 def printable(text: str) -> str:
@@ -124,13 +124,11 @@ def _html(block: Block) -> str:
 
 
 def _html_row(tag: str, cells: Iterable[str]) -> str:
-    return (
-        "<tr>" + "".join(f'<{tag} style="{_style(cell)}">{escape(cell)}</{tag}>' for cell in cells) + "</tr>"
-    )
+    row = "".join(f'<{tag} style="{_style(cell)}">{escape(cell)}</{tag}>' for cell in cells)
+    return f"<tr>{row}</tr>"
 
 
 def _style(cell: str) -> str:
-    """A browser would break an id or a date at its hyphens."""
-    return (
-        f"text-align:left;vertical-align:top;white-space:{'nowrap' if len(cell) <= UNBROKEN else 'pre-line'}"
-    )
+    """A short cell is not wrapped, since a browser would break an id or a date at its hyphens."""
+    wrapping = "nowrap" if len(cell) <= MAX_UNWRAPPED_CHARACTERS else "pre-line"
+    return f"text-align:left;vertical-align:top;white-space:{wrapping}"

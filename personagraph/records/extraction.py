@@ -1,4 +1,4 @@
-"""What an extractor reads, and what it finds there."""
+"""An extractor's input and output."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """A named thing or a concept, as the event words it."""
+    """A named thing or a concept, in the event's own words."""
 
     name: str
     type: str = "concept"
@@ -29,10 +29,15 @@ class Mention:
 
 @dataclass(frozen=True, slots=True)
 class Signal:
-    """One statement of a preference. `quote` is the sentence of the event that makes it.
+    """One statement of a preference.
 
-    One that is `withdrawn` ends the preference without stating its opposite: "I've stopped running".
-    `favourite` names the kind of which the target is the one favourite: "band".
+    Attributes:
+        quote: The sentence of the event that states it.
+        strength: From 0 to 1.
+        constraint: Whether it is a hard rule, such as an allergy or a diet.
+        withdrawn: Whether it ends the preference without stating its opposite: "I've stopped running".
+        favourite: The category in which the target is the user's favourite: "band".
+        confidence: The probability that the message states it.
     """
 
     target: str
@@ -42,13 +47,21 @@ class Signal:
     constraint: bool = False
     withdrawn: bool = False
     favourite: str | None = None
+    confidence: float = 1.0
 
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """One statement of a fact. `subject` is "user", a name, or a relation of the user's such as "sister".
+    """One statement of a fact.
 
-    `since` is when it began or happened, if the text says. One that is `withdrawn` says that it has ended.
+    Attributes:
+        subject: "user", a name, a role such as "sister", or a pronoun for the person last spoken of.
+        quote: The sentence of the event that states it.
+        since: When it began or happened, if the text says.
+        withdrawn: Whether the text says that it has ended. With no value, whichever holds has ended.
+        confidence: The probability that the message states it.
+        until: When it will be over, as a plan for "next April" is.
+        single: Whether a new value replaces the old one, for a relation that is not built in.
     """
 
     subject: str
@@ -57,15 +70,22 @@ class Claim:
     quote: str
     since: datetime | None = None
     withdrawn: bool = False
+    confidence: float = 1.0
+    until: datetime | None = None
+    single: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Extraction:
-    """All that was found in one event."""
+    """Everything that extractors found in one event.
+
+    `disclosures` are sentences that show a taste or a need which no signal names. Search favours them.
+    """
 
     mentions: tuple[Mention, ...] = ()
     signals: tuple[Signal, ...] = ()
     claims: tuple[Claim, ...] = ()
+    disclosures: tuple[str, ...] = ()
 
     @classmethod
     def merged(cls, parts: Iterable[Self]) -> Self:
@@ -74,4 +94,5 @@ class Extraction:
             mentions=tuple(dict.fromkeys(mention for part in parts for mention in part.mentions)),
             signals=tuple(dict.fromkeys(signal for part in parts for signal in part.signals)),
             claims=tuple(dict.fromkeys(claim for part in parts for claim in part.claims)),
+            disclosures=tuple(dict.fromkeys(each for part in parts for each in part.disclosures)),
         )

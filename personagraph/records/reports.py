@@ -5,17 +5,23 @@ from dataclasses import astuple, dataclass, field, fields
 from datetime import datetime
 
 from personagraph.records.collection import Records
-from personagraph.records.display import cell_text
+from personagraph.records.display import cell_text, printable
 from personagraph.records.events import Event
 from personagraph.records.results import Usage
 
-SHOWN_USERS = 10
-SHOWN_PROBLEMS = 10
+MAX_USERS_SHOWN = 10
+MAX_PROBLEMS_SHOWN = 10
 
 
 @dataclass(frozen=True, slots=True)
 class IngestReport:
-    """Every row is in one of the counts. `notes` say how it was read, and `problems` what was bad."""
+    """What an import did. Every row is in one of the counts.
+
+    Attributes:
+        problems: What was wrong with the skipped rows, and with any LLM's replies.
+        usage: The calls that LLM extractors made.
+        notes: How the source was read.
+    """
 
     added: int = 0
     updated: int = 0
@@ -31,12 +37,13 @@ class IngestReport:
         counts = f"{self.removed:,} removed" if self.removed else counts
         calls, sent, received = astuple(self.usage)
         spent = [f"LLM calls: {calls:,}, with {sent:,} tokens in and {received:,} out"] if calls else []
-        return "\n".join([f"{counts}, {self.skipped:,} skipped", *spent, *self.notes, *self.problems])
+        lines = [f"{counts}, {self.skipped:,} skipped", *spent, *self.notes, *self.problems]
+        return printable("\n".join(lines))
 
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    """`users` counts each one's rows, and `events` has the first few."""
+    """What an import would do. `users` maps each user to their count of rows, and `events` are the first."""
 
     notes: tuple[str, ...]
     users: Mapping[str, int]
@@ -45,16 +52,15 @@ class Preview:
     problems: tuple[str, ...]
 
     def __str__(self) -> str:
-        users = [f"{user} ({count:,})" for user, count in list(self.users.items())[:SHOWN_USERS]]
-        return "\n".join(
-            [
-                *self.notes,
-                f"Events: {sum(self.users.values()):,}, and {self.skipped:,} skipped.",
-                f"Users: {len(self.users):,}. {', '.join(users)}{', …' * (len(self.users) > len(users))}",
-                *map(_event_line, self.events),
-                *self.problems[:SHOWN_PROBLEMS],
-            ]
-        )
+        users = [f"{user} ({count:,})" for user, count in list(self.users.items())[:MAX_USERS_SHOWN]]
+        lines = [
+            *self.notes,
+            f"Events: {sum(self.users.values()):,}, and {self.skipped:,} skipped.",
+            f"Users: {len(self.users):,}. {', '.join(users)}{', …' * (len(self.users) > len(users))}",
+            *map(_event_line, self.events),
+            *self.problems[:MAX_PROBLEMS_SHOWN],
+        ]
+        return printable("\n".join(lines))
 
 
 def _event_line(event: Event) -> str:

@@ -1,14 +1,15 @@
-"""What calls give back."""
+"""The results of searches, questions and predictions."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
 from operator import add
-from typing import Generic, Literal, TypedDict, TypeVar
+from typing import Any, Generic, Literal, TypedDict, TypeVar
 
 from personagraph.records.collection import Records
-from personagraph.records.display import Block, Shown, columns_of, table
-from personagraph.records.errors import PersonaGraphError
+from personagraph.records.display import Block, Renderable, columns_of, table
+from personagraph.records.errors import ModelError
+from personagraph.records.events import Kind, Role
 from personagraph.records.knowledge import Community, Fact, Preference
 
 T = TypeVar("T")
@@ -23,7 +24,10 @@ class Message(TypedDict):
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """One search result. `why` says in words what found it."""
+    """One search result. Scores compare only within one search. `why` explains in words how it was found.
+
+    `kind`, `role` and `session` are the event's, and None for a document. `metadata` is that of either.
+    """
 
     source: Literal["event", "document"]
     id: str
@@ -31,13 +35,22 @@ class Hit:
     time: datetime | None
     score: float
     why: str
+    kind: Kind | None = field(default=None, compare=False)
+    role: Role | None = field(default=None, compare=False)
+    session: str | None = field(default=None, compare=False)
+    metadata: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
-class Context(Shown):
-    """What a model needs to answer one question. The collections list exactly what `text` holds.
+class Context(Renderable):
+    """What an LLM needs to answer one question. The collections list exactly what `text` holds.
 
-    `[n]` in the text is `[*hits, *documents][n - 1]`.
+    Attributes:
+        text: The context. `[n]` in it cites `[*hits, *documents][n - 1]`.
+        messages: A system message with the text, and the question, in the OpenAI style.
+        constraints: The user's own. Other people's limits are the first of `facts`.
+        trends: What similar users tend to choose, with `cohorts=True`.
+        style: How the user writes, with `Prompt(style=True)`.
     """
 
     text: str
@@ -55,11 +68,10 @@ class Context(Shown):
         return self.text
 
     def _blocks(self) -> list[Block]:
-        tastes = list(dict.fromkeys([*self.constraints, *self.preferences]))
+        preferences = list(dict.fromkeys([*self.constraints, *self.preferences]))
+        preference_columns = ["target", "polarity", "strength", "constraint", "source"]
         blocks = [
-            table(
-                columns_of(tastes, ["target", "polarity", "strength", "constraint", "source"]), "Preferences"
-            ),
+            table(columns_of(preferences, preference_columns), "Preferences"),
             table(columns_of(self.facts, ["subject", "relation", "value", "since"]), "Facts"),
             table(columns_of(self.communities, ["title", "summary"]), "Themes"),
             _numbered("History", self.hits, 1),
@@ -101,8 +113,16 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer(Shown):
-    """`[n]` in the text is `citations[n - 1]`."""
+class Answer(Renderable):
+    """An answer to a query.
+
+    Attributes:
+        text: The answer. `[n]` in it cites `citations[n - 1]`.
+        context: What it was written from.
+        usage: The LLM calls that it took.
+        warnings: Anything doubtful, such as a conflict with a constraint or a reply that was cut off.
+        trace: The agents' steps, if they were used.
+    """
 
     text: str
     citations: Records[Hit] = field(repr=False)
@@ -144,11 +164,11 @@ class AnswerStream(Iterator[str]):
 
     @property
     def answer(self) -> Answer:
-        """The whole, with its citations and warnings. It waits for any pieces that are left."""
+        """The whole answer, with its citations and warnings. It waits for any pieces that are left."""
         for _ in self:
             pass
         if not self._answer:
-            raise PersonaGraphError("The stream failed or was closed before its end, so there is no answer.")
+            raise ModelError("The stream failed or was closed before its end, so there is no answer.")
         return self._answer
 
     def close(self) -> None:
@@ -158,7 +178,7 @@ class AnswerStream(Iterator[str]):
 
 @dataclass(frozen=True, slots=True)
 class Prediction(Generic[T]):
-    """`confidence` is from 0 to 1. `evidence` has the ids of the user's nearest events."""
+    """A predicted `value`, with a `confidence` from 0 to 1. `evidence` has the nearest events' ids."""
 
     value: T | None
     confidence: float

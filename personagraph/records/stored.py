@@ -1,6 +1,7 @@
 """What a store keeps: the verbatim records, and what was derived from each."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, TypeAlias
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from personagraph.records.events import Document, Event
 from personagraph.records.extraction import Extraction
+from personagraph.records.knowledge import Community, Entity, Fact, Preference
 
 Vectors: TypeAlias = NDArray[np.float32]
 Span: TypeAlias = tuple[int, int]
@@ -18,7 +20,7 @@ _EARLIEST = datetime.min.replace(tzinfo=UTC)
 _DIGITS = re.compile("[0-9]+")
 
 
-class Identity(NamedTuple):
+class ModelIdentity(NamedTuple):
     """The names of the models that derived something."""
 
     embedder: str
@@ -35,14 +37,14 @@ class CacheKey(NamedTuple):
 
 
 class Version(NamedTuple):
-    """Changes whenever the user's events do, or what all users share. It never repeats."""
+    """Two counters that only rise: one with a user's events, and one with the shared documents."""
 
     user: int
     shared: int
 
 
-class Tally(NamedTuple):
-    """How far a whole store has come: the events ever written, the forgettings, and the shared version."""
+class Counters(NamedTuple):
+    """A whole store's totals: events ever written, erasures, and the version of the shared documents."""
 
     written: int
     erased: int
@@ -51,17 +53,17 @@ class Tally(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Analysis:
-    """What the models made of one text: a row of `vectors` for each of its `passages`."""
+    """The models' output for one text: its extraction, and a row of `vectors` for each of its `passages`."""
 
     extraction: Extraction
     passages: tuple[Span, ...]
     vectors: NDArray[np.float16]
-    made_by: Identity
+    made_by: ModelIdentity
 
 
 @dataclass(frozen=True, slots=True)
 class PlacedEvent:
-    """An event with its place in the history. `position` orders those that time and id cannot."""
+    """An event with its place in the history. `position` breaks the ties that time and id leave."""
 
     event: Event
     position: int = 0
@@ -80,7 +82,7 @@ def order_key(time: datetime | None, position: int, id: str) -> str:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredEvent(PlacedEvent):
-    """`previous` is the id of the turn that the analysis took as the one before."""
+    """An event with its analysis. `previous` is the id of the turn that was read as the one before it."""
 
     previous: str | None
     analysis: Analysis
@@ -98,7 +100,7 @@ class StoredDocument:
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """What an LLM wrote about a community. `members` are digests of the events that it then had."""
+    """An LLM's summary of a community. `members` are digests of the events that it was written from."""
 
     community: str
     writer: str
@@ -118,3 +120,27 @@ class Partition:
     paths: dict[str, tuple[int, ...]]
     titles: tuple[str, ...]
     summaries: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GraphProjection:
+    """One user's derived graph as plain records, for a store that people query themselves.
+
+    Attributes:
+        communities: By level. There are none until they have been found.
+        sessions: The ids of each session's events.
+        entity_of: The entity's name for each preference's target, and each fact's subject and value.
+        documents: For each entity that is an item, the ids of its documents.
+    """
+
+    user: str
+    version: Version
+    entities: Sequence[Entity]
+    preferences: Sequence[Preference]
+    ended_preferences: Sequence[Preference]
+    facts: Sequence[Fact]
+    ended_facts: Sequence[Fact]
+    communities: Sequence[Sequence[Community]]
+    sessions: Mapping[str, Sequence[str]]
+    entity_of: Mapping[str, str]
+    documents: Mapping[str, Sequence[str]]

@@ -1,34 +1,42 @@
-"""Where events and what was derived from them are kept."""
+"""The stores, SQLite and Neo4j, which keep events, documents and what was derived from them."""
 
 import os
 from pathlib import Path
 from typing import TypeAlias
 
-from personagraph.records import PersonaGraphError
+from personagraph.records import InputError
 from personagraph.stores.neo4j.address import SCHEMES, Auth
-from personagraph.stores.protocol import Browsable, Change, Erasure, Store
+from personagraph.stores.protocols import (
+    Change,
+    DerivedCache,
+    DocumentStore,
+    Erasure,
+    EventStore,
+    ProjectionStore,
+    Store,
+    batches,
+)
 from personagraph.stores.sqlite import SQLiteStore
-
-__all__ = ["Auth", "Browsable", "Change", "Erasure", "Location", "Store", "is_missing", "open_store"]
 
 Location: TypeAlias = str | os.PathLike[str]
 
 _CHOICES = 'a file\'s path, ":memory:" or a neo4j:// address'
 
 
-def open_store(location: Location, auth: Auth | None = None) -> Store:
+def open_store(location: Location, auth: Auth | None = None, *, migrate: bool = True) -> Store:
+    """Open or create a store. Pass `migrate=False` to read one of an older format and leave it so."""
     if not isinstance(location, str | os.PathLike) or not os.fspath(location):
-        raise PersonaGraphError(f"A store is {_CHOICES}, not {location!r}.")
+        raise InputError(f"A store is {_CHOICES}, not {location!r}.")
     scheme, is_url, _ = os.fspath(location).partition("://")
     if not is_url:
-        return SQLiteStore(os.fspath(location))
+        return SQLiteStore(os.fspath(location), migrate=migrate)
     if scheme.lower() not in SCHEMES:
-        raise PersonaGraphError(f"There is no store for {scheme}:// addresses. Give {_CHOICES}.")
+        raise InputError(f"There is no store for {scheme}:// addresses. Give {_CHOICES}.")
     from personagraph.stores.neo4j.store import Neo4jStore  # the driver is slow to import
 
-    return Neo4jStore(os.fspath(location), auth)
+    return Neo4jStore(os.fspath(location), auth, migrate=migrate)
 
 
 def is_missing(location: Location) -> bool:
-    """Whether opening it would create a file."""
+    """Whether the location is a path with no file at it."""
     return "://" not in str(location) and not Path(location).expanduser().exists()

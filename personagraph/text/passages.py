@@ -1,4 +1,4 @@
-"""Sentences and passages, as spans of a text."""
+"""Splitting a text into sentences and passages, as (start, end) spans."""
 
 from collections.abc import Iterator
 
@@ -9,23 +9,23 @@ from personagraph.records.stored import Span
 # About 100 English tokens: well within what embedders read, and short enough to be about one thing.
 PASSAGE_BYTES = 450
 
-_SENTENCE_END = regex.compile(
-    r"""(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|\p{Lu}|\d))[.]+["'”’)]*(?=\s)"""
-    r"""|(?<=\d\d)\.(?=\s)|[!?]+["'”’)]*(?=\s)"""
+SENTENCE_END = regex.compile(
+    r"""(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|\p{Lu}|\d))[.]["'”’)]*+(?=\s)"""
+    r"""|(?<=\d\d)\.(?=\s)|[!?]["'”’)]*+(?=\s)"""
     r"""|[。\N{FULLWIDTH EXCLAMATION MARK}\N{FULLWIDTH QUESTION MARK}\n]+"""
 )
 
 
 def sentences(text: str) -> list[Span]:
-    """The sentences, without the space around them. One longer than a passage is cut between words."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    """Return the spans of the sentences. One that is longer than a passage is split between words."""
+    ends = [match.end() for match in SENTENCE_END.finditer(text)]
     bounds = zip([0, *ends], [*ends, len(text)], strict=True)
-    pieces = (_stripped(text, *piece) for start, end in bounds for piece in _cut(text, start, end))
+    pieces = (_strip_span(text, *piece) for start, end in bounds for piece in _split_long(text, start, end))
     return [(start, end) for start, end in pieces if start < end]
 
 
 def passages(text: str) -> list[Span]:
-    """Runs of whole sentences, each short enough for one vector."""
+    """Return the spans of runs of whole sentences, each short enough to embed as one vector."""
     runs: list[Span] = []
     for start, end in sentences(text):
         if runs and _size(text[runs[-1][0] : end]) <= PASSAGE_BYTES:
@@ -36,11 +36,11 @@ def passages(text: str) -> list[Span]:
 
 
 def _size(text: str) -> int:
-    """Bytes, not characters: scripts that take more bytes also take more tokens."""
+    """Count bytes, since scripts that take more bytes also take more tokens."""
     return len(text.encode())
 
 
-def _cut(text: str, start: int, end: int) -> Iterator[Span]:
+def _split_long(text: str, start: int, end: int) -> Iterator[Span]:
     while True:
         head = text[start : min(end, start + PASSAGE_BYTES)].encode()[:PASSAGE_BYTES]
         limit = start + len(head.decode(errors="ignore"))
@@ -53,6 +53,6 @@ def _cut(text: str, start: int, end: int) -> Iterator[Span]:
         start = cut
 
 
-def _stripped(text: str, start: int, end: int) -> Span:
+def _strip_span(text: str, start: int, end: int) -> Span:
     piece = text[start:end]
     return end - len(piece.lstrip()), start + len(piece.rstrip())

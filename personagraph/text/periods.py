@@ -1,7 +1,7 @@
-"""Reading an English phrase of time as a range: "last week", "three days ago", "in May 2023"."""
+"""Parsing an English time expression as a date range: "last week", "three days ago", "in May 2023"."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from dateutil.relativedelta import relativedelta
 MONTHS = "january february march april may june july august september october november december".split()
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
-# Of the northern hemisphere, by first month.
+# Each season's first month, in the northern hemisphere.
 SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 COUNTS = {
     **{word: number for number, word in enumerate(NUMBERS, start=1)},
@@ -23,7 +23,7 @@ COUNTS = {
     "few": 3,
     "several": 4,
 }
-STEPS = {"last": -1, "past": -1, "this past": -1, "this": 0, "next": 1}
+OFFSETS = {"last": -1, "past": -1, "this past": -1, "this": 0, "next": 1}
 UNITS = {
     "day": relativedelta(days=1),
     "week": relativedelta(weeks=1),
@@ -41,10 +41,11 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)"
 
 Range = tuple[datetime, datetime]
 Parts = dict[str, str]
+Resolve = Callable[[Parts, datetime], Range]
 
 
 class Period(NamedTuple):
-    """From `start` up to `end`. `span` is where the text names it."""
+    """The range [start, end), and the span of the text that names it."""
 
     start: datetime
     end: datetime
@@ -52,19 +53,28 @@ class Period(NamedTuple):
 
 
 def find_period(text: str, now: datetime) -> Period | None:
-    """The most specific phrase of time in the text, read against `now`."""
+    """Return the most specific time expression in the text, resolved relative to `now`."""
+    return _find(text, now, _PATTERNS)
+
+
+def find_coming_period(text: str, now: datetime) -> Period | None:
+    """Return the time expression in a text about the future, in which "in May" is the next May."""
+    period = _find(text, now, _COMING_PATTERNS)
+    return period if period and period.end > now else None
+
+
+def _find(text: str, now: datetime, patterns: Sequence[tuple[re.Pattern[str], Resolve]]) -> Period | None:
     today = now.replace(hour=0, minute=0, second=0, microsecond=0)
-    for pattern, read in _FORMS:
+    for pattern, resolve in patterns:
         if match := pattern.search(text):
-            with suppress(ValueError, OverflowError):
-                return Period(
-                    *read({k: v.lower() for k, v in match.groupdict().items() if v}, today), match.span()
-                )
+            parts = {name: value.lower() for name, value in match.groupdict().items() if value}
+            with suppress(ValueError, OverflowError):  # no such date, as in "31 February"
+                return Period(*resolve(parts, today), match.span())
     return None
 
 
-def _whole(unit: str, day: datetime) -> Range:
-    """The calendar day, week, month or year that holds the day."""
+def _containing(unit: str, day: datetime) -> Range:
+    """Return the calendar day, week, month or year that contains the day."""
     start = {
         "day": day,
         "week": day - timedelta(day.weekday()),
@@ -79,14 +89,14 @@ def _count(parts: Parts) -> int:
     return COUNTS.get(word) or int(word)
 
 
-def _calendar(parts: Parts, today: datetime) -> Range:
-    """A date, month or year. With no year given, the latest that has begun."""
+def _absolute(parts: Parts, today: datetime) -> Range:
+    """Resolve a date, month or year. With no year given, it is the latest that has begun."""
     named = parts.get("month", "1")
     month = int(named) if named.isdigit() else [name[:3] for name in MONTHS].index(named[:3]) + 1
     start = today.replace(int(parts.get("year", today.year)), month, int(parts.get("day", 1)))
     unit = next(unit for unit in ("day", "month", "year") if unit in parts)
-    is_ahead = _whole(unit, start)[1] > today if parts.get("step") == "last" else start > today
-    return _whole(unit, start - UNITS["year"] if is_ahead and "year" not in parts else start)
+    is_future = _containing(unit, start)[1] > today if parts.get("step") == "last" else start > today
+    return _containing(unit, start - UNITS["year"] if is_future and "year" not in parts else start)
 
 
 def _season(parts: Parts, today: datetime) -> Range:
@@ -98,52 +108,92 @@ def _season(parts: Parts, today: datetime) -> Range:
             -1: max(s for s in starts if s + length <= today),
             0: min(starts, key=lambda s: abs(s + timedelta(45) - today)),
             1: min(s for s in starts if s > today),
-        }[STEPS[parts["step"]]]
+        }[OFFSETS[parts["step"]]]
     return start, start + length
 
 
 def _ago(parts: Parts, today: datetime) -> Range:
-    return _whole(parts["unit"], today - UNITS[parts["unit"]] * _count(parts))
+    return _containing(parts["unit"], today - UNITS[parts["unit"]] * _count(parts))
 
 
 def _recent(parts: Parts, today: datetime) -> Range:
     return today - UNITS[parts["unit"]] * _count(parts), today + DAY
 
 
-def _stepped(parts: Parts, today: datetime) -> Range:
-    return _whole(parts["unit"], today + UNITS[parts["unit"]] * STEPS[parts["step"]])
+def _relative_unit(parts: Parts, today: datetime) -> Range:
+    return _containing(parts["unit"], today + UNITS[parts["unit"]] * OFFSETS[parts["step"]])
 
 
 def _weekday(parts: Parts, today: datetime) -> Range:
     days = 2 if parts["name"] == "weekend" else 1
     ahead = (WEEKDAYS.index(parts["name"].replace("weekend", "saturday")) - today.weekday()) % 7
     start = today + timedelta(ahead)
-    if STEPS.get(parts.get("step", "last"), 0) < 0:
+    if OFFSETS.get(parts.get("step", "last"), 0) < 0:
         start -= timedelta(14 if start - timedelta(7 - days) > today else 7)
     return start, start + timedelta(days)
 
 
-def _days_back(days: int) -> Callable[[Parts, datetime], Range]:
-    return lambda _, today: _whole("day", today - timedelta(days))
+def _days_back(days: int) -> Resolve:
+    return lambda _, today: _containing("day", today - timedelta(days))
 
 
-_FORMS = [
-    (re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE), read)
-    for pattern, read in [
-        (rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])-(?P<day>\d\d)", _calendar),
-        (rf"(?:on )?(?:the )?{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
-        (rf"(?:on )?{_MONTH} {_DAY}(?:,? ?{_YEAR})?", _calendar),
-        (rf"(?:in )?{_MONTH},? (?:of )?{_YEAR}", _calendar),
+def _next_date(parts: Parts, today: datetime) -> Range:
+    start, end = _absolute(parts, today)
+    is_past = start <= today if parts.get("step") == "next" else end <= today
+    return (start + UNITS["year"], end + UNITS["year"]) if is_past and "year" not in parts else (start, end)
+
+
+def _next_season(parts: Parts, today: datetime) -> Range:
+    start, end = _season({"step": "this", **parts}, today)
+    return (start + UNITS["year"], end + UNITS["year"]) if end <= today else (start, end)
+
+
+def _ahead(parts: Parts, today: datetime) -> Range:
+    return _containing(parts["unit"], today + UNITS[parts["unit"]] * _count(parts))
+
+
+def _compiled(patterns: Sequence[tuple[str, Resolve]]) -> list[tuple[re.Pattern[str], Resolve]]:
+    return [(re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE), resolve) for pattern, resolve in patterns]
+
+
+_DATES = [
+    rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])-(?P<day>\d\d)",
+    rf"(?:on )?(?:the )?{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
+    rf"(?:on )?{_MONTH} {_DAY}(?:,? ?{_YEAR})?",
+    rf"(?:in )?{_MONTH},? (?:of )?{_YEAR}",
+]
+# Each pattern with the function that resolves it, the most specific first.
+_COMING_PATTERNS = _compiled(
+    [
+        *((date, _next_date) for date in _DATES),
+        (rf"(?:in|for|by|of|this|early|late|mid|(?P<step>next))[ -]{_MONTH}", _next_date),
+        (
+            rf"(?:in|for|the|this|(?P<step>next)) (?P<season>{'|'.join(SEASONS)})(?: (?:of )?{_YEAR})?",
+            _next_season,
+        ),
+        (rf"(?:in|for|by) {_YEAR}", _absolute),
+        (rf"in {_COUNT} {_UNIT}s?", _ahead),
+        (
+            rf"(?:on|this|next) (?P<name>{'|'.join(WEEKDAYS)}|weekend)",
+            lambda p, day: _weekday({**p, "step": "next"}, day),
+        ),
+        (r"(?P<step>this|next) (?P<unit>week|month|year)", _relative_unit),
+        (r"tomorrow", _days_back(-1)),
+    ]
+)
+_PATTERNS = _compiled(
+    [
+        *((date, _absolute) for date in _DATES),
         (rf"(?:in )?(?:the )?(?P<season>{'|'.join(SEASONS)}) (?:of )?{_YEAR}", _season),
         (rf"{_STEP} (?P<season>{'|'.join(SEASONS)})", _season),
-        (rf"(?:in|during|(?P<step>last)) {_MONTH}", _calendar),
-        (rf"(?:in|during) {_YEAR}", _calendar),
+        (rf"(?:in|during|(?P<step>last)) {_MONTH}", _absolute),
+        (rf"(?:in|during) {_YEAR}", _absolute),
         (rf"{_COUNT} {_UNIT}s? ago", _ago),
         (rf"(?:the )?(?:past|(?<=the )last) (?:{_COUNT} )?{_UNIT}s?(?! of)", _recent),
         (r"the day before yesterday", _days_back(2)),
         (r"yesterday|last night", _days_back(1)),
         (rf"(?:{_STEP}|on|over the) (?P<name>{'|'.join(WEEKDAYS)}|weekend)", _weekday),
-        (rf"{_STEP} (?P<unit>week|month|year)", _stepped),
+        (rf"{_STEP} (?P<unit>week|month|year)", _relative_unit),
         (r"today|tonight|this (?:morning|afternoon|evening)", _days_back(0)),
     ]
-]
+)

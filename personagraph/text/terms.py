@@ -1,4 +1,4 @@
-"""The words that keyword search matches."""
+"""Normalizing words and phrases, for keyword search and for comparing names."""
 
 import re
 import unicodedata
@@ -10,19 +10,27 @@ from Stemmer import Stemmer
 
 STOPWORDS = frozenset(files(__package__).joinpath("stopwords.txt").read_text(encoding="utf-8").split())
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _TOKEN = regex.compile(
-    rf"(?P<unspaced>[{_UNSPACED}]+)"
-    rf"|[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]*(?:\+\+|#)?"
+    rf"(?P<unspaced>[{UNSPACED}]+)"
+    rf"|[[\p{{L}}\p{{N}}]--[{UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]*(?:\+\+|#)?"
     r"|\p{Regional_Indicator}{2}|\p{Extended_Pictographic}",
     regex.VERSION1,
 )
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:\+\+|#)?")
 _LATIN_ACCENTS = regex.compile(r"(?<=\p{Latin})\p{M}+")
+_POSSESSIVE = regex.compile(r"['’]s\b", regex.IGNORECASE)
+_ARTICLE = regex.compile(r"^(?:the|an?) ")
+_NOT_PLURAL = regex.compile(r"(?:ss|us|is|ics|news|series|species|blues|shorts|glasses)$|\d")
+_PLURAL_ENDINGS = (
+    (regex.compile(r"(?<=\w\w)ies$|(?<=\w\w)ie$"), "y"),
+    (regex.compile(r"(?<=ch|sh|ss|x|\w\wo)es?$"), ""),
+    (regex.compile(r"(?<=\w\w\w)s$"), ""),
+)
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words and emoji, without accents. Scripts with no spaces give characters and their pairs."""
+    """Return lower-case words and emoji, without accents. Unspaced scripts give characters and bigrams."""
     if text.isascii():
         return _ASCII_TOKEN.findall(text.lower())
     text = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
@@ -33,10 +41,30 @@ def words(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    """The stems of the words that carry meaning."""
+    """Return the stems of the words that are not stop words."""
     return stems([word for word in words(text) if word not in STOPWORDS])
 
 
 def stems(words: list[str]) -> list[str]:
     # A stemmer is cheap to make and unsafe to share between threads.
     return list(Stemmer("english", 0).stemWords(words))
+
+
+def folded(phrase: str) -> str:
+    """Return the phrase without case, accents, punctuation, a possessive or a leading article."""
+    return _ARTICLE.sub("", " ".join(words(_POSSESSIVE.sub("", phrase)))) or phrase.strip()
+
+
+def uninflected(key: str) -> str:
+    """Return a form shared by a folded phrase's singular and plural: "movie" and "movies" give "movy"."""
+    if _NOT_PLURAL.search(key.rpartition(" ")[2]):
+        return key
+    for ending, replacement in _PLURAL_ENDINGS:
+        if ending.search(key):
+            return ending.sub(replacement, key, count=1)
+    return key
+
+
+def phrase_key(phrase: str) -> str:
+    """Return the key that all spellings of a name share."""
+    return uninflected(folded(phrase))

@@ -1,7 +1,7 @@
 import pytest
 
 from personagraph import PersonaGraphError
-from personagraph.agents import cognitive, feedback, live_session, profile, ranking, retrieval, team
+from personagraph.agents import cognitive, orchestrator, reranking, retrieval, understanding
 from tests.helpers import Parrot, ids, messages
 
 DOCUMENTS = {
@@ -63,22 +63,24 @@ def rejects_an_exact_title(session):
     )
 
 
+@pytest.mark.real_models
 @pytest.mark.parametrize(
     ("agent", "goes_well"),
     [
-        (profile.consult_profile, tells_of_an_allergy),
-        (live_session.follow_session, follows_up),
+        (understanding.apply_profile, tells_of_an_allergy),
+        (understanding.resolve_follow_up, follows_up),
         (retrieval.search_again, misspells),
         (retrieval.search_again, needs_two_hops),
-        (ranking.rerank, asks_what_a_stub_only_echoes),
-        (feedback.apply_feedback, rejects_an_exact_title),
+        (reranking.rerank, asks_what_a_stub_only_echoes),
+        (reranking.apply_feedback, rejects_an_exact_title),
     ],
 )
 def test_the_result_is_worse_without_each_agent(library, monkeypatch, agent, goes_well):
     graph = library()
     assert goes_well(graph.user("ana").session())
     for stage in ("BEFORE_SEARCH", "AFTER_SEARCH"):
-        monkeypatch.setattr(team, stage, [other for other in getattr(team, stage) if other is not agent])
+        others = [other for other in getattr(orchestrator, stage) if other is not agent]
+        monkeypatch.setattr(orchestrator, stage, others)
     assert not goes_well(graph.user("ben").session())
 
 
@@ -87,11 +89,13 @@ def test_the_cognitive_step_has_an_unsupported_draft_revised(library, monkeypatc
         llm = Parrot("It was written by Tolstoy [1].", "It was written by Mirela Dastou [1].")
         return library(llm=llm).user("ana").ask("Who wrote The Salt Orchard?", agents=True)
 
-    assert (answer().text, answer().usage.calls) == ("It was written by Mirela Dastou [1].", 2)
-    monkeypatch.setattr(cognitive, "adapt", lambda llm, pool, evidence, draft: draft)
+    revised = answer()
+    assert (revised.text, revised.usage.calls) == ("It was written by Mirela Dastou [1].", 2)
+    monkeypatch.setattr(cognitive, "review_draft", lambda llm, pool, evidence, draft: draft)
     assert "Tolstoy" in answer().text
 
 
+@pytest.mark.real_models("embedder")
 def test_with_no_llm_the_cognitive_step_says_that_evidence_is_thin(library):
     user = library().user("ana")
     assert (
@@ -122,7 +126,8 @@ def test_a_click_lifts_a_document_in_later_sessions(library):
     assert user.session().search("Jaguar")[0].id == second.id
 
 
-def test_a_verdict_on_an_event_holds_for_like_questions_only(graph):
+@pytest.mark.real_models("embedder")
+def test_feedback_on_an_event_holds_for_similar_questions_only(graph):
     graph.ingest(messages("We hiked to the lake, and I lost my keys.", "We hiked up a hill.", "Bought milk."))
     user = graph.user("ana")
     session = user.session()
@@ -132,7 +137,8 @@ def test_a_verdict_on_an_event_holds_for_like_questions_only(graph):
     assert len(user.search("hiking")) == 3
 
 
-def test_only_a_message_that_tells_something_is_kept(library):
+@pytest.mark.real_models("nlp", "reader")
+def test_only_a_message_that_states_something_is_kept(library):
     user = library().user("ana")
     user.ask("I love ramen. What should I cook?", agents=True)
     user.session().ask("What should I cook for my brother Tomas?")
@@ -141,17 +147,19 @@ def test_only_a_message_that_tells_something_is_kept(library):
     assert [p.target for p in user.preferences()] == ["ramen"]
 
 
+@pytest.mark.real_models
 def test_a_question_costs_at_most_three_calls_and_the_trace_shows_who_did_what(library):
     user = library(llm=(llm := Parrot("Have peanut satay."))).user("ana")
     user.add("I'm allergic to peanuts.")
     session = user.session()
     answer = session.ask("Any suggestions?")
     assert answer.usage.calls == len(llm.prompts) == 3
-    agents = [live_session, profile, retrieval, ranking, feedback, cognitive]
-    assert list(dict.fromkeys(step.agent for step in answer.trace)) == [agent.NAME for agent in agents]
+    agents = "live session, user profile, contextual retrieval, document ranking, feedback, cognitive"
+    assert ", ".join(dict.fromkeys(step.agent for step in answer.trace)) == agents
     assert session.trace == answer.trace
 
 
+@pytest.mark.real_models("embedder")
 def test_a_follow_up_with_no_words_of_its_own_asks_the_last_question_again(library):
     session = library().user("ana").session()
     first = session.ask("Which noodles should I cook?").citations[0]
@@ -164,5 +172,5 @@ def test_a_session_works_with_nothing_in_the_store(graph):
     session = graph.user("ana").session()
     assert (session.search("anything"), session.search("")) == ([], [])
     assert "nothing relevant" in session.ask("And then?").text
-    with pytest.raises(PersonaGraphError, match="Give a Hit"):
+    with pytest.raises(PersonaGraphError, match=r"must be a personagraph\.Hit"):
         session.click("r01")

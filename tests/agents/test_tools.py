@@ -10,12 +10,22 @@ def call(name, **arguments):
     return json.dumps({"call": name, "arguments": arguments})
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_tools_have_openai_schemas_and_reach_one_user(graph):
     graph.add_documents([{"id": "d", "title": "Jazz for beginners"}])
     graph.user("ben").add("I love opera.")
     schemas, dispatch = graph.user("ana").tools()
     names = [schema["function"]["name"] for schema in schemas]
-    assert names == ["search_history", "get_preferences", "search_documents", "remember"]
+    assert names == [
+        "search_history",
+        "get_preferences",
+        "search_documents",
+        "remember",
+        "get_facts",
+        "about",
+        "retract",
+        "set_fact",
+    ]
     assert schemas[0]["function"]["parameters"]["required"] == ["query"]
     id = json.loads(dispatch("remember", '{"text": "I love jazz."}'))["id"]
     assert [hit["id"] for hit in json.loads(dispatch("search_history", {"query": "opera"}))] == [id]
@@ -37,6 +47,7 @@ def test_a_bad_call_is_named(graph, name, arguments, message):
         graph.user("ana").tools().dispatch(name, arguments)
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_a_session_calls_the_callers_functions_within_the_profile(user_who_said):
     orders = []
 

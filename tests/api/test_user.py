@@ -8,6 +8,7 @@ from personagraph import PersonaGraphError, Settings
 from tests.helpers import messages
 
 
+@pytest.mark.real_models
 @pytest.mark.parametrize(
     "texts", [[], ["Hello."], ["I love tea.", "The bus was late."], ["ok", "yes", "...", "🙂"]], ids=len
 )
@@ -74,5 +75,5 @@ def test_every_call_works_on_items_that_are_only_numbers(user_who_said):
     user = user_who_said(*({"item": number, "value": 5} for number in range(30)))
     assert user.search("17")[0].id == "m17"
     assert sum(len(community.events) for community in user.communities()) == 30
-    assert "Likes" in user.profile()
+    assert "likes “" in user.profile()
     assert len(user.ask("What do I like?").citations) > 0

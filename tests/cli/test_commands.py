@@ -27,6 +27,27 @@ def test_the_demo_shows_two_profiles_and_two_cited_answers(run):
     assert out.count("Sources:") == 2
 
 
+def test_filters_are_json(run, tmp_path):
+    (tmp_path / "log.csv").write_text("user,id,text,session\nana,m1,Tea at noon.,a\nana,m2,Tea at six.,b\n")
+    (tmp_path / "items.csv").write_text("id,title,price\ncheap,Green tea,4.50\ndear,White tea,19\n")
+    run("ingest", "log.csv")
+    run("add-documents", "items.csv")
+    session, price = '{"session": "b"}', '{"metadata.price": {"lt": 10}}'
+
+    def found(*arguments):
+        return json.loads(run(*arguments, "--json")[1])
+
+    for command in (["search", "tea"], ["events"]):
+        assert [each["id"] for each in found(*command, "--filters", session)] == ["m2"]
+    for command in (["search-documents", "tea"], ["recommend"]):
+        assert [each["id"] for each in found(*command, "--filters", price)] == ["cheap"]
+    options = "Suggest a tea", "--filters", session, "--document-filters", price
+    for context in (found("context", *options), found("ask", *options)["context"]):
+        assert [hit["id"] for hit in (*context["hits"], *context["documents"])] == ["m2", "cheap"]
+    code, _, error = run("search", "tea", "--filters", "session=b")
+    assert (code, "A filter is JSON" in error) == (1, True)
+
+
 def test_a_log_goes_from_file_to_answer(run, tmp_path):
     (tmp_path / "log.csv").write_text("who,text,item,value\nana,I love jazz.,,\nana,,k1,5\n")
     (tmp_path / "items.jsonl").write_text('{"id": "k1", "title": "Blue Notes"}')
@@ -44,6 +65,16 @@ def test_a_log_goes_from_file_to_answer(run, tmp_path):
     assert [p["target"] for p in json.loads(run("preferences", "--json")[1])] == ["Blue Notes"]
 
 
+def test_a_fact_is_set_and_retracted(run, tmp_path):
+    (tmp_path / "log.csv").write_text("user,text\nana,I work at Acme.\n")
+    run("ingest", "log.csv")
+    assert run("set-fact", "works_at", "Initech")[0] == 0
+    (fact,) = json.loads(run("facts", "--relation", "works_at", "--json")[1])
+    assert (fact["value"], fact["id"] in run("facts")[1]) == ("Initech", True)
+    assert run("retract", fact["id"])[0] == 0
+    assert run("facts")[1] == "Nothing found.\n"
+
+
 @pytest.mark.parametrize(
     ("command", "shown"),
     [
@@ -53,6 +84,8 @@ def test_a_log_goes_from_file_to_answer(run, tmp_path):
         (["profile"], "vegetarian"),
         (["preferences", "--as-of", "2025-01-07"], "sushi"),
         (["facts", "--history"], "Leeds"),
+        (["facts", "--subject", "brother", "--topic", "work"], "observatory"),
+        (["about", "my dog"], "Biscuit"),
         (["communities"], "hiking"),
         (["events"], "ana-61"),
     ],

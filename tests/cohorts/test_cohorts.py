@@ -1,3 +1,5 @@
+import pytest
+
 from tests.helpers import ids, messages
 
 
@@ -8,6 +10,7 @@ def test_similar_users_share_items_and_topics(cinema):
     assert cinema.similar_users("nobody") == []
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_users_who_only_talk_are_alike_by_what_they_like(graph):
     for user, text in {"ana": "I love jazz.", "ben": "I adore jazz.", "cy": "I hate jazz."}.items():
         graph.ingest(messages(text, user=user))

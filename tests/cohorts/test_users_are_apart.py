@@ -1,3 +1,5 @@
+import pytest
+
 from tests.helpers import Parrot
 
 MARKERS = [f"zq{letter}xv" for letter in "bcdfghjk"]
@@ -24,6 +26,7 @@ def history(marker):
     ]
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_no_marker_reaches_another_users_results_or_prompt(open_graph):
     graph = open_graph(llm=(llm := Parrot("music 4 [1]")))
     graph.add_documents([{"id": "guide", "title": "A guide to jazz"}])

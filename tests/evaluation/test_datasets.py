@@ -6,8 +6,8 @@ import pytest
 
 from personagraph import PersonaGraphError
 from personagraph.evaluation import evaluate
-from personagraph.evaluation.datasets.locomo import load_locomo
-from personagraph.indexing import Analyser
+from personagraph.evaluation.datasets.retrieval import load_locomo
+from personagraph.indexing.analyser import Analyser
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ def test_prefeval_wants_the_preference_and_not_only_its_turn(write, tmp_path):
         ],
     )
     report = evaluate("prefeval", tmp_path)
-    assert (list(values(report).values()), list(values(report, "dense").values())) == ([0.5], [1])
+    assert (list(values(report).values()), list(values(report, "dense").values())) == ([0.5, 0.5], [1])
 
 
 @pytest.mark.parametrize(

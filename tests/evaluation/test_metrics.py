@@ -3,6 +3,7 @@ import math
 import pytest
 
 from personagraph.evaluation import metrics
+from personagraph.evaluation.prediction import label_figures
 from personagraph.evaluation.report import estimate
 
 GOLD = [frozenset("b"), frozenset("cz"), frozenset("q")]
@@ -20,10 +21,12 @@ def test_text_metrics():
 
 
 def test_label_metrics():
-    assert metrics.macro_f1(["aa", "ab", "bb"]) == pytest.approx(2 / 3)
-    assert metrics.normalized_mutual_information(["ax", "ax", "by"]) == pytest.approx(1)
-    assert metrics.normalized_mutual_information(["ax", "ay", "bx", "by"]) == pytest.approx(0)
+    figures = label_figures([("a", "a"), ("a", "a"), ("a", "b"), ("b", "b")])
+    assert (figures["accuracy"].value, figures["macro F1"].value) == pytest.approx(
+        (3 / 4, (4 / 5 + 2 / 3) / 2)
+    )
 
 
-def test_an_interval_has_about_the_textbook_width():
+def test_an_interval_has_about_the_textbook_width(monkeypatch):
+    monkeypatch.undo()
     assert estimate([0, 1] * 200) == pytest.approx((0.5, 0.451, 0.549), abs=0.01)

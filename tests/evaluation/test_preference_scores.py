@@ -4,8 +4,8 @@ import pytest
 
 from personagraph import PersonaGraphError
 from personagraph.evaluation import evaluate
-from personagraph.evaluation.datasets.laps import Label
-from personagraph.evaluation.preferences import Tally, tally, word_set
+from personagraph.evaluation.datasets.preferences import Label
+from personagraph.evaluation.preferences import Counts, count_matches, word_set
 
 
 def test_matches_are_counted_by_the_protocol():
@@ -25,11 +25,11 @@ def test_matches_are_counted_by_the_protocol():
         Label("unsaid", "like"),
         Label("alone", None),
     ]
-    counts = tally(
+    counts = count_matches(
         [(word_set(target), sign) for target, sign in claims], labels, [word_set("tomato spicy olive rice")]
     )
-    assert counts == Tally(
-        stated=4, found=2, wrong_sign=1, dislikes=2, dislikes_found=1, claimed=6, confirmed=3
+    assert counts == Counts(
+        stated=4, found=2, wrong_sign=1, dislikes=2, dislikes_found=1, extracted=6, confirmed=3
     )
 
 

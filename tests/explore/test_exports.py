@@ -7,6 +7,8 @@ import pytest
 
 from personagraph import PersonaGraphError
 
+pytestmark = pytest.mark.real_models
+
 
 def edges(network, relation):
     labels = dict(network.nodes(data="label"))
@@ -21,6 +23,8 @@ def test_the_network_has_the_whole_graph(ana):
     assert ("ana", "peanuts") in edges(network, "dislikes")
     assert ("ana", "sushi") in edges(network, "liked") - edges(network, "likes")
     assert ("ana", "Porto") in edges(network, "lives_in")
+    assert ("Tomas", "observatory") in edges(network, "works_at")
+    assert {data["type"] for _, data in network.nodes(data=True) if data["label"] == "Tomas"} == {"person"}
     assert all(
         edges(network, name) for name in ("mentions", "next_turn", "in_session", "member_of", "related_to")
     )

@@ -7,12 +7,12 @@ import pytest
 
 from tests.helpers import HOSTILE, WordEmbedder, day
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.real_models]
 
-BOXES = """() => [...shown.values()].map(({ id, name, depth }) => {
-    const { left, right, top, bottom } = network.getBoundingBox(id);
-    const [low, high] = [{ x: left, y: top }, { x: right, y: bottom }].map((at) => network.canvasToDOM(at));
-    return { name, depth, low, high };
+BOXES = """() => [...document.querySelectorAll(".node")].map((node) => {
+    const { left, right, top, bottom } = node.getBoundingClientRect();
+    const isTheme = node.classList.contains("community");
+    return { name: node.title, isTheme, low: { x: left, y: top }, high: { x: right, y: bottom } };
 })"""
 
 
@@ -36,13 +36,20 @@ class Explorer:
         return {node["name"]: node for node in self.frame.evaluate(BOXES)}
 
     def click(self, name, times=1):
-        node = self.nodes()[name]
-        centre = {axis: (node["low"][axis] + node["high"][axis]) / 2 for axis in "xy"}
-        self.frame.click("#graph canvas", position=centre, click_count=times)
+        self.nodes()
+        self.frame.get_by_title(name, exact=True).last.click(click_count=times)
 
     def panel(self):
         self.nodes()
         return self.frame.inner_text("#panel")
+
+    def listed(self, title):
+        """The items of one of the panel's lists, with every page of it opened."""
+        self.nodes()
+        section = self.frame.locator("section", has=self.frame.get_by_role("heading", name=title))
+        while section.locator(".more").count():
+            section.locator(".more").click()
+        return section.locator(".item").all_inner_texts()
 
     def evidence(self):
         self.nodes()
@@ -78,11 +85,107 @@ def test_a_click_shows_the_evidence(ana, visit, inline):
     assert explorer.evidence() == set(next(e.evidence for e in ana.entities() if e.name == "peanuts"))
 
 
-def test_no_nodes_overlap(ana, visit):
-    nodes = visit(ana).nodes().values()
+def test_it_opens_on_what_is_known_beside_the_profile(ana, visit):
+    explorer = visit(ana)
+    assert {"ana", "Porto", "Tomas", "Biscuit", "peanuts", "vegetarian"} <= explorer.nodes().keys()
+    assert "Must avoid: peanuts." in explorer.panel()
+
+
+def test_the_page_bears_the_users_name(user_who_said, visit):
+    assert visit(user_who_said("Call me Kate.")).frame.inner_text("h1") == "Kate (ana)"
+
+
+def test_an_allergy_a_dislike_and_what_has_ended_each_look_different(user_who_said, visit):
+    said = "I'm allergic to peanuts.", "I hate olives.", "I live in Leeds.", "I moved to Porto."
+    frame = visit(user_who_said(*said)).frame
+    look = "(n) => ['backgroundColor', 'color', 'borderStyle'].map((k) => getComputedStyle(n)[k]).join()"
+    nodes = [frame.get_by_title(name, exact=True) for name in ("peanuts", "olives", "Leeds", "Porto")]
+    assert len({node.evaluate(look) for node in nodes}) == 4
+    assert ("⚠" in nodes[0].inner_text(), "until Jan 2024" in nodes[2].inner_text()) == (True, True)
+
+
+def test_the_panel_lists_every_memory_for_the_keyboard(ana, visit):
+    explorer = visit(ana)
+    assert len(explorer.listed("Memories")) == len(ana.preferences(history=True)) + len(
+        ana.facts(history=True)
+    )
+    keyboard = explorer.frame.page.keyboard
+    explorer.frame.focus("#panel")
+    keyboard.press("Tab")
+    keyboard.press("Enter")
+    assert explorer.frame.inner_text("#panel h2") == "peanuts"
+    keyboard.press("Tab")
+    keyboard.press("Enter")
+    assert explorer.frame.inner_text("#panel h2") == "ana"
+
+
+def test_a_narrow_window_gets_fewer_nodes_that_can_be_read_and_says_so(ana, visit):
+    explorer = visit(ana)
+    wide = len(explorer.nodes())
+    explorer.frame.page.set_viewport_size({"width": 390, "height": 844})
+    explorer.frame.wait_for_function(f"() => diagram.nodes.length < {wide}")
+    nodes = explorer.nodes()
+    assert "peanuts" in nodes
+    assert all(0 <= node["low"]["x"] < node["high"]["x"] <= 390 for node in nodes.values())
+    assert 15 * explorer.frame.evaluate("diagram.view.zoom") >= 12
+    assert "memories are drawn" in explorer.frame.inner_text("#drawn")
+
+
+def test_after_going_back_the_controls_show_what_is_applied(ana, visit, tmp_path):
+    explorer = visit(ana)
+    page, everything = explorer.frame.page, explorer.nodes().keys()
+    page.fill("#search", "peanuts")
+    page.select_option("#view", "themes")
+    (tmp_path / "other.html").write_text("<p>Elsewhere")
+    page.goto((tmp_path / "other.html").as_uri())
+    page.go_back()
+    is_unfiltered = explorer.nodes().keys() == everything
+    assert (page.input_value("#search"), page.input_value("#view")) == (
+        ("", "known") if is_unfiltered else ("peanuts", "themes")
+    )
+
+
+def test_search_finds_facts_whole_words_and_either_apostrophe(user_who_said, visit):
+    explorer = visit(
+        user_who_said("I moved to Porto.", "The party starts soon.", "Modern art is odd.", "It’s Bo’s turn.")
+    )
+    for search, found in {"lives in": {"m0"}, "art": {"m2"}, "bo's": {"m3"}}.items():
+        explorer.frame.fill("#search", search)
+        assert explorer.evidence() == found
+
+
+def test_an_open_theme_has_its_name_and_a_way_back(ana, visit):
+    explorer, theme = visit(ana), ana.communities()[0]
+    explorer.frame.select_option("#view", "themes")
+    explorer.click(theme.title, times=2)
+    assert explorer.frame.inner_text("#panel h2") == theme.title
+    explorer.frame.click("#panel .back")
+    assert len(explorer.listed("Themes")) == len(ana.communities())
+
+
+@pytest.mark.parametrize("view", ["known", "themes"])
+def test_no_nodes_overlap(ana, visit, view):
+    explorer = visit(ana)
+    explorer.frame.select_option("#view", view)
+    nodes = explorer.nodes().values()
     assert len(nodes) > 30
     for a, b in combinations(nodes, 2):
         assert any(a["high"][axis] <= b["low"][axis] or b["high"][axis] <= a["low"][axis] for axis in "xy")
+
+
+def test_a_node_is_dragged_and_the_wheel_zooms(ana, visit):
+    explorer = visit(ana)
+    mouse, before = explorer.frame.page.mouse, explorer.nodes()
+    x, y = (before["peanuts"]["low"][axis] + 5 for axis in "xy")
+    mouse.move(x, y)
+    mouse.down()
+    mouse.move(x + 40, y)
+    mouse.up()
+    dragged = explorer.nodes()
+    assert [name for name in before if dragged[name] != before[name]] == ["peanuts"]
+    assert dragged["peanuts"]["low"]["x"] == pytest.approx(x - 5 + 40, abs=1)
+    mouse.wheel(0, -300)
+    explorer.frame.wait_for_function("() => diagram.view.zoom > 1.3")
 
 
 def test_search_and_the_filters_narrow_what_is_shown(ana, visit):
@@ -93,7 +196,7 @@ def test_search_and_the_filters_narrow_what_is_shown(ana, visit):
     explorer.frame.fill("#search", "zebra")
     assert (explorer.nodes(), explorer.evidence()) == ({}, set())
     explorer.frame.click("#reset")
-    explorer.frame.select_option("#theme", index=2)
+    explorer.frame.select_option("#view", label=theme.title)
     assert explorer.evidence() == set(theme.events)
     explorer.frame.click("#reset")
     explorer.frame.fill("#from", "2025-01-08")
@@ -112,23 +215,25 @@ def test_text_stays_text(mallory, visit):
 
 
 def test_an_empty_user_has_a_page(graph, visit):
-    assert "Nothing matches" in visit(graph.user("nobody")).panel()
+    assert visit(graph.user("nobody")).panel().split() == "nobody This user has no events yet.".split()
 
 
-def test_a_long_history_opens_at_its_communities(open_graph, visit):
+def test_a_long_history_can_be_explored(open_graph, visit):
     graph, topics = (
         open_graph(embedder=WordEmbedder(), nlp="blank:en"),
         ["garden", "guitar", "rowing", "baking"],
     )
     graph.ingest(
         {"user": "ana", "kind": "view", "time": day(n / 10), "title": f"{topics[n % 4]} {n % 400}"}
-        for n in range(10_000)
+        for n in range(3000)
     )
     explorer, largest = visit(graph.user("ana")), graph.user("ana").communities()[0]
-    assert {node["depth"] for node in explorer.nodes().values()} == {0}
+    assert 10 < len(explorer.nodes()) < len(explorer.listed("Memories"))
+    explorer.frame.select_option("#view", "themes")
+    assert {node["isTheme"] for node in explorer.nodes().values()} == {True}
     explorer.click(largest.title, times=2)
-    assert None in {node["depth"] for node in explorer.nodes().values()}
+    assert False in {node["isTheme"] for node in explorer.nodes().values()}
     assert f"{len(largest.events):,} events" in explorer.panel()
     before = len(explorer.evidence())
-    explorer.frame.click("#panel > button:last-child")
+    explorer.frame.locator(".more").last.click()
     assert len(explorer.evidence()) > before

@@ -5,7 +5,7 @@ import pytest
 
 from tests.helpers import messages, office_talk
 
-pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+pytestmark = [pytest.mark.filterwarnings("error::UserWarning"), pytest.mark.real_models]
 
 
 def labels(figure):

@@ -6,6 +6,8 @@ import pytest
 from IPython.lib.pretty import pretty
 from rich.console import Console
 
+pytestmark = pytest.mark.real_models
+
 QUESTION = "What should I cook for dinner tonight?"
 
 

@@ -2,11 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.helpers import assistant, day, tastes
+from tests.helpers import assistant, day, tastes, triples
 
-
-def triples(facts):
-    return {f"{fact.subject} {fact.relation} {fact.value}" for fact in facts}
+pytestmark = pytest.mark.real_models("nlp", "reader")
 
 
 @pytest.mark.parametrize(
@@ -25,7 +23,18 @@ def triples(facts):
         ("We adopted a kitten.", {"user has_pet cat"}),
         ("I named my bike Comet.", {"user owns Comet", "Comet is_a bike"}),
         ("I own a piano.", {"user owns piano"}),
-        ("I want to move to Paris.", set()),
+        ("I'm majoring in Psychology.", {"user studies Psychology"}),
+        ("I play clarinet.", {"user practises clarinet"}),
+        ("I'm planning a trip to Japan next April.", {"user plans trip to Japan"}),
+        ("I have type 2 diabetes.", {"user has_condition type 2 diabetes"}),
+        ("Always answer in Spanish.", {"user instructs answer in Spanish"}),
+        ("I'm pregnant.", {"user is_a pregnant"}),
+        ("Call me Kate.", {"user is_named Kate"}),
+        ("Hi, I'm Tom.", {"user is_named Tom"}),
+        ("I live in Winnipeg.", {"user lives_in Winnipeg"}),
+        ("My son is allergic to eggs.", {"user has_son son", "son avoids eggs"}),
+        ("I want to move to Paris.", {"user plans move to Paris"}),
+        ("Its in my top 10 hot dogs", set()),
         ("If I lived in Rome I'd walk everywhere.", set()),
         ("Should I get a dog?", set()),
         ("I don't have a car.", set()),
@@ -65,6 +74,7 @@ def test_a_second_pet_does_not_replace_the_first(user_who_said):
     [
         ("I work at Acme.", "I quit my job."),
         ("I work at Acme.", "I left Acme."),
+        ("I work at Acme.", "I got laid off."),
         ("I have a car.", "I sold my car."),
         ("I live in Leeds.", "I no longer live in Leeds."),
     ],
@@ -86,10 +96,24 @@ def test_others_state_facts_only_about_themselves(user_who_said):
     assert triples(user.facts()) == {"Bo lives_in Rome"}
 
 
-def test_a_deed_is_dated_from_its_message_and_not_from_the_clock(user_who_said):
-    (fact,) = user_who_said({"text": "We went camping last week.", "time": "2023-05-08"}).facts()
+def test_a_past_action_is_dated_from_its_message_and_not_from_the_clock(user_who_said):
+    (fact,) = user_who_said({"text": "We went camping last week.", "time": "2023-05-08"}).facts(
+        relation="did"
+    )
     assert (fact.relation, fact.value, fact.since) == (
         "did",
         "went camping",
         datetime(2023, 5, 1, tzinfo=UTC),
     )
+
+
+@pytest.mark.parametrize(
+    ("time", "date"),
+    [("2025-03-14T19:30-07:00", "2025-03-13"), ("2025-03-14T01:30+09:00", "2025-03-13")],
+)
+def test_yesterday_is_read_in_the_messages_own_zone(open_graph, tmp_path, time, date):
+    graph = open_graph(tmp_path / "users.db")
+    graph.ingest([{"user": "ana", "text": "I went to the dentist yesterday.", "time": time}])
+    for _ in range(2):
+        assert [str(fact.since.date()) for fact in graph.user("ana").facts()] == [date]
+        graph.rebuild()

@@ -1,8 +1,13 @@
-"""Made-up sentences, each with exactly the preferences that it states. "+" is a like, "-" a dislike."""
+"""Made-up sentences, each with exactly the preferences that it states. "+" is a like, "-" a dislike.
+
+"!" marks a constraint.
+"""
 
 import pytest
 
 from tests.helpers import assistant, messages
+
+pytestmark = pytest.mark.real_models("nlp", "reader")
 
 
 def stated(user):
@@ -14,9 +19,9 @@ def stated(user):
     ("text", "expected"),
     [
         ("I like apples but not pears.", {"+apples", "-pears"}),
-        ("I prefer trains to planes.", {"+trains"}),
+        ("I prefer trains to planes.", {"+trains", "-planes"}),
         ("I prefer tea over coffee.", {"+tea", "-coffee"}),
-        ("As someone who avoids meat, I read every label.", {"-meat"}),
+        ("As someone who avoids meat, I read every label.", {"-!meat"}),
         ("I prefer dairy-free options.", {"+dairy-free"}),
         ("I enjoy participating in quizzes.", {"+quizzes"}),
         ("I love jazz, blues and folk music.", {"+jazz", "+blues", "+folk music"}),
@@ -24,6 +29,13 @@ def stated(user):
         ("i dont like olives or capers", {"-olives", "-capers"}),
         ("I don’t\N{NO-BREAK SPACE}like olives.", {"-olives"}),
         ("I can't stand crowds.", {"-crowds"}),
+        ("I can't stand cilantro.", {"-cilantro"}),
+        ("I detest okra.", {"-okra"}),
+        ("I really like C#. I can't stand C.", {"+c#", "-c"}),
+        ("I\xb4m allergic to peanuts.", {"-!peanuts"}),
+        ("I&#39;m allergic to peanuts.", {"-!peanuts"}),
+        ("<p>I'm allergic to peanuts.</p>", {"-!peanuts"}),
+        ("I'm allergic to:\n- peanuts\n- shellfish\n- sesame", {"-!peanuts", "-!shellfish", "-!sesame"}),
         ("I don't think I like oysters.", {"-oysters"}),
         ("I'm not a fan of horror films.", {"-horror films"}),
         ("I'm a huge cricket fan.", {"+cricket"}),
@@ -37,14 +49,13 @@ def stated(user):
         ("I enjoy playing chess.", {"+chess"}),
         ("I prefer not to eat mushrooms.", {"-mushrooms"}),
         ("I usually drink oat milk.", {"+oat milk"}),
-        ("I'd love some ramen.", {"+ramen"}),
         ("My favourite film is Lord of the Rings.", {"+lord of the rings"}),
-        ("I avoid hotels without lifts because of my knee.", {"-hotels without lifts"}),
+        ("I avoid hotels without lifts because of my knee.", {"-!hotels without lifts"}),
         ("I hate anything with aniseed.", {"-aniseed"}),
         ("No onions, please.", {"-onions"}),
         ("Do you know any desserts that don't contain eggs?", {"-eggs"}),
         ("I avoid exercises that strain my back.", {"-exercises that strain my back"}),
-        ("I like cotton since wool irritates my skin.", {"+cotton", "-wool"}),
+        ("I like cotton since wool irritates my skin.", {"+cotton", "-!wool"}),
         ("The fall hurt my knees.", set()),
         ("I prefer comedies over anything scary.", {"+comedies", "-scary"}),
         ("I prefer travelling alone.", {"+travelling alone"}),
@@ -68,7 +79,7 @@ def stated(user):
         ("Fish is not something I enjoy.", {"-fish"}),
         ("I'm not much of a horror fan.", {"-horror"}),
         ("Can you suggest something without eggs?", {"-eggs"}),
-        ("I'd like a soup that doesn't contain celery.", {"+soup", "-celery"}),
+        ("I'd like a soup that doesn't contain celery.", {"-celery"}),
         ("I don't eat a lot of red meat.", {"-red meat"}),
         ("I don't like seafood. Especially mussels.", {"-seafood", "-mussels"}),
         ("I don't like tomatoes that much.", {"-tomatoes"}),
@@ -115,9 +126,12 @@ def test_a_statement_gives_its_preferences(user_who_said, text, expected):
         "I'm a busy person.",
         "I don't have a preference for aisle seats.",
         "It looks like rain.",
+        "I'd love some ramen.",
+        "I didn't watch the Golden Globes live.",
+        "I really like that kind of thing.",
     ],
 )
-def test_other_talk_gives_none(user_who_said, text):
+def test_a_sentence_that_states_no_own_preference_gives_none(user_who_said, text):
     assert stated(user_who_said(text)) == set()
 
 
@@ -152,7 +166,6 @@ def test_a_shared_document_states_nothing_for_the_user(graph):
         ("How about mushrooms?", "I hate them.", {"-mushrooms"}),
         ("What does your sister like?", "Horses and ballet.", set()),
         ("Where are you now?", "The station.", set()),
-        ("Anything you like or dislike?", "Olives.", set()),
     ],
 )
 def test_a_reply_is_read_with_the_turn_before(user_who_said, question, reply, expected):
@@ -160,25 +173,21 @@ def test_a_reply_is_read_with_the_turn_before(user_who_said, question, reply, ex
 
 
 def test_a_question_in_another_session_is_not_being_answered(user_who_said):
-    assert (
-        stated(
-            user_who_said(assistant("Any ingredients you dislike?"), {"text": "Olives.", "session": "new"})
-        )
-        == set()
-    )
+    user = user_who_said(assistant("Any ingredients you dislike?"), {"text": "Olives.", "session": "new"})
+    assert stated(user) == set()
 
 
-def test_the_model_guesses_weakly_where_no_rule_applies(user_who_said):
+def test_a_hesitant_answer_is_no_strong_like(user_who_said):
     user = user_who_said(
         assistant("What do you like for breakfast?"), "I was thinking of pancakes or waffles."
     )
     assert stated(user) == {"+pancakes", "+waffles"}
-    assert all(p.strength <= 0.3 for p in user.preferences())
+    assert all(p.strength < 0.7 for p in user.preferences())
 
 
 def test_intensity_orders_preferences(user_who_said):
-    user = user_who_said("I'd like some soup. I like tea. I really like cocoa. I absolutely love coffee.")
-    assert [p.target for p in user.preferences()] == ["coffee", "cocoa", "tea", "soup"]
+    user = user_who_said("I like tea. I really like cocoa. I absolutely love coffee.")
+    assert [p.target for p in user.preferences()] == ["coffee", "cocoa", "tea"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from personagraph.graph.ratings import infer_scale
+from personagraph.graph.preferences.ratings import infer_scale
 from tests.helpers import messages, tastes
 
 
@@ -51,7 +51,7 @@ def test_a_missing_scale_is_inferred(values, scale):
 
 
 @pytest.mark.parametrize(("usual", "polarity"), [(5, "dislike"), (1.5, "like")])
-def test_a_middling_rating_counts_against_the_users_habit(user_who_said, usual, polarity):
+def test_a_middling_rating_counts_against_the_users_usual_rating(user_who_said, usual, polarity):
     user = user_who_said(*(rated(f"film {n}", usual) for n in range(30)), rated("middling", 3))
     assert (polarity, "middling") in tastes(user.preferences())
 
@@ -66,17 +66,12 @@ def test_each_kind_of_action_has_its_weight(user_who_said):
     strength = signed(
         user_who_said(*({"kind": kind, "item": kind} for kind in kinds), {"kind": "click", "item": "once"})
     )
-    assert (
-        strength["like"]
-        > strength["purchase"]
-        > strength["view"]
-        > 0
-        > strength["skip"]
-        > strength["dislike"]
-    )
+    assert strength["like"] > strength["purchase"] > strength["view"] > 0
+    assert 0 > strength["skip"] > strength["dislike"]
     assert "once" not in strength
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_repeated_searches_show_an_interest(user_who_said):
     queries = ["pests on roses", "best soil for roses", "when to water the roses", "train times"]
     assert tastes(user_who_said(*({"kind": "search", "text": query} for query in queries)).preferences()) == {
@@ -84,7 +79,7 @@ def test_repeated_searches_show_an_interest(user_who_said):
     }
 
 
-def test_a_common_genre_is_not_everyones_top_taste(graph):
+def test_a_common_genre_is_not_a_preference(graph):
     films = [{"id": n, "tags": ["Drama"] * (n % 3 > 0) + ["Western"] * (n < 5) + ["Film"]} for n in range(90)]
     graph.add_documents(films)
     graph.ingest(messages(*(rated(n, 5) for n in range(18))))

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from personagraph.graph import clustering
+from personagraph.graph.communities import clustering
 from tests.helpers import ids, messages, office_talk
 
 BEES = [
@@ -15,7 +15,7 @@ BEES = [
 ]
 
 
-def home_of(user, id):
+def community_of(user, id):
     return next(community for community in user.communities() if id in community.events)
 
 
@@ -33,28 +33,25 @@ def test_children_split_their_parent(ana):
         assert sorted(id for child in parent.children for id in below[child].events) == sorted(parent.events)
 
 
-def test_a_summary_tells_what_when_and_how_it_was_liked(ana):
-    summary = home_of(ana, "ana-11").summary
+def test_a_summary_gives_the_period_and_the_preferences_with_their_events(ana):
+    summary = community_of(ana, "ana-11").summary
     assert all(
         part in summary
-        for part in ("ratings", "from Jan 2025 to Aug 2025", "Likes", "science fiction", "horror")
+        for part in ("[ana-11]", "from Jan 2025 to Aug 2025", "Likes", "science fiction", "horror")
     )
 
 
+@pytest.mark.real_models
 def test_a_small_interest_keeps_its_own_community(user_who_said):
-    turns = office_talk(300)
+    turns = [turn["text"] for turn in office_talk(300)]
     for number, text in enumerate(BEES):
         turns.insert(50 * number, text)
-    bees = home_of(
-        user_who_said(
-            *({"text": turn} if isinstance(turn, str) else {"text": turn["text"]} for turn in turns)
-        ),
-        "m0",
-    )
+    bees = community_of(user_who_said(*turns), "m0")
     assert bees.events == tuple(f"m{50 * number}" for number in range(6))
-    assert "bee" in bees.title or "hive" in bees.title
+    assert bees.title == "Farming and beekeeping"
 
 
+@pytest.mark.real_models
 def test_communities_are_saved_and_new_events_join_without_clustering(open_graph, tmp_path, monkeypatch):
     first = open_graph(tmp_path / "users.db")
     first.ingest(messages(*BEES, *office_talk(30)))
@@ -65,13 +62,14 @@ def test_communities_are_saved_and_new_events_join_without_clustering(open_graph
         assert user.communities() == before
         added = user.add("The honey bees are busy.")
         assert added.id in user.context("honey bees").communities[0].events
-    assert "m0" in home_of(user, added.id).events
+    assert "m0" in community_of(user, added.id).events
 
 
-def test_a_history_past_the_exact_limit_still_places_every_event(user_who_said, monkeypatch):
-    monkeypatch.setattr(clustering, "LARGEST_EXACT", 20)
+@pytest.mark.real_models
+def test_a_history_longer_than_the_sample_still_places_every_event(user_who_said, monkeypatch):
+    monkeypatch.setattr(clustering, "MAX_SAMPLE", 20)
     user = user_who_said(*BEES, *office_talk(34))
-    assert home_of(user, "m0").events == tuple(f"m{number}" for number in range(6))
+    assert community_of(user, "m0").events == tuple(f"m{number}" for number in range(6))
 
 
 def test_clustering_leaves_the_global_generator_alone(user_who_said):

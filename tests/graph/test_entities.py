@@ -3,13 +3,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from personagraph.graph.resolution import Resolver
+from personagraph.graph.entities.resolution import Resolver
 from personagraph.records import Extraction, Mention
 from tests.helpers import tastes
 
 
 def same(first, second, *others):
-    """The answer must be one, whether the mentions come at once or one by one, in either order."""
+    """Whether two names share a key. Adding the mentions at once or singly, in either order, must agree."""
     history = [
         SimpleNamespace(mentions=[Mention(*m)], extraction=Extraction()) for m in (first, second, *others)
     ]
@@ -20,12 +20,14 @@ def same(first, second, *others):
     return answer
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_case_and_possessives_make_one_entity(user_who_said):
     user = user_who_said("I work for ACME.", "Acme is hiring.", "Acme's office is cold.")
     (acme,) = [entity for entity in user.entities() if "acme" in entity.name.lower()]
     assert ({acme.name, *acme.aliases}, acme.evidence) == ({"ACME", "Acme"}, ("m0", "m1", "m2"))
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_near_names_stay_apart(user_who_said):
     user = user_who_said("We met at Gate 14.", "We left from Gate 15.", "I flew to Oman.", "I called Roman.")
     evidence = {entity.name: entity.evidence for entity in user.entities()}
@@ -57,10 +59,11 @@ def test_aliases_merge(pair):
         (("Italian food", "target"), ("Italian films", "target")),
     ],
 )
-def test_what_is_in_doubt_does_not_merge(mentions):
+def test_ambiguous_names_do_not_merge(mentions):
     assert not same(*mentions)
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_a_change_of_mind_is_seen_across_spellings(user_who_said):
     assert tastes(user_who_said("I love horror movies.", "I hate horror films.").preferences()) == {
         ("dislike", "horror films")

@@ -10,6 +10,7 @@ TEXTS = {
 }
 
 
+@pytest.mark.real_models
 def test_any_script_is_stored_whole_and_found_by_its_own_words(user_who_said):
     user = user_who_said(*TEXTS, "今天天气很好。", "明日は雨です。", "🚗", *office_talk(20))
     assert [event.text for event in user.events()[:4]] == list(TEXTS)
@@ -33,6 +34,7 @@ def test_german_is_clustered_with_its_own_models(user_who_said):
     user = user_who_said(
         *turns, nlp="de_core_news_sm", embedder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     )
-    communities = {community.events: community.title for community in user.communities()}
-    assert "Tomaten" in communities["m0", "m1", "m2"]
-    assert "Verein" in communities["m3", "m4", "m5"]
+    communities = {community.events: community for community in user.communities()}
+    assert communities["m0", "m1", "m2"].title == "Gardening"
+    assert "Tomaten" in communities["m0", "m1", "m2"].summary
+    assert "Verein" in communities["m3", "m4", "m5"].summary

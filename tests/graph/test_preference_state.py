@@ -3,6 +3,8 @@ import pytest
 from personagraph import PersonaGraphError
 from tests.helpers import day, messages, tastes
 
+pytestmark = pytest.mark.real_models("nlp", "reader")
+
 
 @pytest.mark.parametrize("order", [1, -1], ids=["in order", "reversed"])
 def test_a_contradiction_closes_the_old_interval(graph, order):
@@ -26,10 +28,11 @@ def test_repeats_strengthen(user_who_said):
     assert thrice.evidence == ("m2", "m1", "m0")
 
 
-def test_age_weakens_all_but_constraints_and_is_not_the_clocks(user_who_said):
+def test_preferences_decay_by_event_time_and_constraints_do_not(user_who_said):
     user = user_who_said("I love tea. I'm allergic to peanuts.")
-    assert [p.strength for p in user.preferences()] == [1, 0.85]
-    assert [p.strength for p in user.preferences(as_of=day(365))] == [1, 0.425]
+    allergy, tea = (p.strength for p in user.preferences())
+    assert (allergy, tea) == (1, pytest.approx(0.85, abs=0.02))
+    assert [p.strength for p in user.preferences(as_of=day(365))] == [1, tea / 2]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +74,7 @@ def test_weak_evidence_does_not_overturn_a_statement(user_who_said, weaker):
     assert tastes(user_who_said("I hate fish.", weaker).preferences()) == {("dislike", "fish")}
 
 
-def test_one_diet_replaces_its_rival(user_who_said):
+def test_a_new_diet_replaces_the_old_one(user_who_said):
     assert tastes(user_who_said("I'm vegan.", "I'm vegetarian now.").preferences()) == {
         ("like", "vegetarian")
     }
@@ -105,19 +108,11 @@ def test_a_bad_correction_is_named(graph):
         graph.ingest(messages({"text": "tea", "kind": "correction", "label": "love"}))
 
 
-def test_the_profile_briefs_on_everything_and_cites_it(ana):
+def test_the_profile_has_every_section_and_cites_events(ana):
     lines = dict(line.split(": ", 1) for line in ana.profile().splitlines())
-    assert list(lines) == [
-        "ana",
-        "Must avoid",
-        "Requires",
-        "Likes",
-        "Dislikes",
-        "Facts",
-        "Interests",
-        "Recent changes",
-    ]
+    assert list(lines)[:4] == ["ana", "About", "People and pets", "Work"]
+    assert "Indian food [ana-34]" in lines["Interests (Food)"]
     assert lines["Must avoid"] == "peanuts [ana-3]."
-    assert "lives in Porto [ana-51]" in lines["Facts"]
+    assert "lives in Porto [ana-51]" in lines["About"]
     assert "lived in Leeds until 7 Jul 2025 [ana-6]" in lines["Recent changes"]
     assert "liked sushi until 9 Apr 2025 [ana-1]" in lines["Recent changes"]

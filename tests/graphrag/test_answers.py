@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from personagraph import Completion, PersonaGraphError, Settings, Usage
+from personagraph import Completion, ModelError, PersonaGraphError, Settings, Usage
 from tests.helpers import Parrot, ids
 from tests.llm_server import failure, reply, streamed
 
@@ -12,8 +12,8 @@ DINNER = "What should I cook for dinner tonight?"
 
 
 @pytest.fixture
-def ana_with_llm(open_graph, sample_store, llm_server):
-    return open_graph(sample_store, llm="openai:some-model").user("ana")
+def ana_with_llm(open_graph, sample_store, llm_server, models):
+    return open_graph(sample_store, llm="openai:some-model", **models).user("ana")
 
 
 def test_an_extractive_answer_says_so_and_cites_its_evidence(ana):
@@ -25,14 +25,11 @@ def test_an_extractive_answer_says_so_and_cites_its_evidence(ana):
     assert "allergic to peanuts" in answer.citations[number - 1].text
 
 
+@pytest.mark.real_models
 def test_two_users_get_their_own_answers(open_graph, sample_store):
     ana, ben = (open_graph(sample_store).user(name).ask(DINNER).text for name in ("ana", "ben"))
-    assert ("vegetarian" in ana, "barbecue" in ana, "vegetarian" in ben, "barbecue" in ben) == (
-        True,
-        False,
-        False,
-        True,
-    )
+    assert ("vegetarian" in ana, "barbecue" in ana) == (True, False)
+    assert ("vegetarian" in ben, "barbecue" in ben) == (False, True)
 
 
 def test_an_unrelated_question_gets_no_made_up_answer(ana):
@@ -58,11 +55,11 @@ def test_an_llm_gets_the_context_and_its_citations_are_checked(ana_with_llm, llm
     )
 
 
-def test_a_cut_off_reply_is_flagged_and_an_empty_one_refused(ana_with_llm, llm_server):
+def test_a_cut_off_reply_is_flagged_and_an_empty_one_is_an_error(ana_with_llm, llm_server):
     llm_server.script = reply("Make [1]", "length")
     assert "cut off" in ana_with_llm.ask(DINNER).warnings[0]
     llm_server.script = reply("")
-    with pytest.raises(PersonaGraphError, match="empty reply"):
+    with pytest.raises(ModelError, match="empty reply"):
         ana_with_llm.ask(DINNER)
 
 
@@ -80,7 +77,7 @@ def test_the_callers_own_model_can_answer(user_who_said):
         ("Where does my brother work?", "- 27 May 2025: “Tomas got a job at the observatory!"),
         ("What is my dog called?", "- 14 Jan 2025: “My dog is called Biscuit."),
         ("What films do I like?", "Likes: "),
-        ("What am I interested in?", "- vegetarian"),
+        ("What am I interested in?", "- Food: "),
         (DINNER, "- Chickpea and spinach curry: "),
     ],
 )
@@ -88,6 +85,7 @@ def test_the_extractive_answer_opens_with_what_was_asked_for(ana, question, firs
     assert ana.ask(question).text.splitlines()[1].startswith(first_line)
 
 
+@pytest.mark.real_models
 def test_advice_offers_something_disliked_only_if_there_is_nothing_else(open_graph, sample_store, tmp_path):
     ana = open_graph(shutil.copy(sample_store, tmp_path)).user("ana")
     ana.add("I can't stand tofu.", time="2025-09-10")
@@ -98,13 +96,15 @@ def test_advice_offers_something_disliked_only_if_there_is_nothing_else(open_gra
     assert "- Mushroom risotto" in ana.ask("How should I make mushroom risotto?").text
 
 
-def test_a_question_without_its_mark_is_no_evidence(user_who_said):
+@pytest.mark.real_models("embedder")
+def test_a_question_without_a_question_mark_is_not_quoted(user_who_said):
     user = user_who_said(
         "What is the fuel use of a van", {"role": "assistant", "text": "A van uses 8 litres of fuel."}
     )
     assert ids(user.ask("How much fuel does a van use?").citations) == ["m1"]
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_an_answer_against_a_constraint_is_revised_once(user_who_said):
     llm = Parrot("Make satay with peanuts.", "Make dal, since you are allergic to peanuts [1].")
     answer = user_who_said("I'm allergic to peanuts.", llm=llm).ask(DINNER)
@@ -112,6 +112,7 @@ def test_an_answer_against_a_constraint_is_revised_once(user_who_said):
     assert "must avoid peanuts" in llm.prompts[1][-1]["content"]
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_a_conflict_that_survives_its_revision_is_flagged(user_who_said):
     user = user_who_said("I can't stand mushrooms.", llm=Parrot("Mushroom soup [1]."))
     answer = user.ask(DINNER)
@@ -147,7 +148,7 @@ def test_streaming_and_async_work_with_no_llm(ana):
     assert asyncio.run(both())[0].text == "".join(ana.ask_stream(DINNER)) == ana.ask(DINNER).text
 
 
-def test_a_full_context_says_what_to_lower(ana_with_llm, llm_server):
+def test_a_context_too_long_for_the_llm_says_what_to_lower(ana_with_llm, llm_server):
     llm_server.script = failure(400, "This model's maximum context length is 512 tokens.")
     with pytest.raises(PersonaGraphError, match="Lower max_tokens"):
         ana_with_llm.ask(DINNER)

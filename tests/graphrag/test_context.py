@@ -1,7 +1,7 @@
 import pytest
 
 from personagraph import Settings
-from personagraph.text.tokens import estimate_tokens
+from personagraph.graphrag.context.packing import estimate_tokens
 from tests.helpers import office_talk, tastes
 
 DINNER = "What should I cook for dinner?"
@@ -14,11 +14,12 @@ def test_the_text_fits_and_holds_exactly_what_is_listed(ana, budget):
     records = [line for line in context.text.splitlines() if line[0] in "-["]
     listed = [p.target for p in dict.fromkeys([*context.constraints, *context.preferences])]
     listed += [fact.value for fact in context.facts]
-    listed += [c.summary for c in context.communities] + [hit.text for hit in context.hits]
+    listed += [c.title for c in context.communities] + [hit.text for hit in context.hits]
     listed += [hit.text.splitlines()[-1] for hit in context.documents]
     assert all(part in line for part, line in zip(listed, records, strict=True))
 
 
+@pytest.mark.real_models
 def test_a_counter_that_is_not_additive_is_still_obeyed(open_graph, sample_store):
     def count(text):
         return len(text) + text.count("\n") ** 2
@@ -27,12 +28,13 @@ def test_a_counter_that_is_not_additive_is_still_obeyed(open_graph, sample_store
     assert 600 < count(context.text) <= 900
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_a_constraint_outlasts_500_other_messages(user_who_said):
     context = user_who_said("I'm allergic to peanuts.", *office_talk(500)).context("Any dinner idea?", 60)
     assert tastes(context.constraints) == {("dislike", "peanuts")}
 
 
-def test_the_summaries_that_bear_on_the_question_go_in(ana):
+def test_the_relevant_community_summary_is_included(ana):
     assert "hiking" in ana.context("Where could I go for a walk in the hills?").communities[0].summary
 
 

@@ -8,11 +8,13 @@ def test_meaning_finds_what_shares_no_word(ana):
     assert "border collie" in " ".join(hit.text for hit in ana.search("Which breed is our canine?", k=3))
 
 
+@pytest.mark.real_models("embedder")
 def test_a_rare_keyword_is_found(user_who_said):
     user = user_who_said(*office_talk(60), "Rolled back ticket XQ-7741 on the server.")
     assert user.search("XQ-7741")[0].id == "m60"
 
 
+@pytest.mark.real_models
 def test_the_graph_finds_a_reply_that_flat_search_misses(user_who_said):
     user = user_who_said(
         *office_talk(60), assistant("Where did you spend your honeymoon?"), "Staging, sadly."
@@ -21,6 +23,7 @@ def test_the_graph_finds_a_reply_that_flat_search_misses(user_who_said):
     assert "m61" not in ids(user.search("Where was my honeymoon?", k=2, mode="flat"))
 
 
+@pytest.mark.real_models("embedder")
 def test_the_end_of_a_long_message_is_searched(user_who_said):
     filler = " ".join(turn["text"] for turn in office_talk(100))
     user = user_who_said(
@@ -47,6 +50,7 @@ def test_as_of_hides_what_came_later(user_who_said):
     ]
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_users_are_apart(graph):
     graph.ingest([*messages("I love zebrafish."), *messages("I love tea.", user="ben")])
     ben = graph.user("ben")

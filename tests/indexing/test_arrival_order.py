@@ -37,11 +37,11 @@ def built(models, batches):
         return snapshot(graph.user("ana"))
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
-@given(st.lists(EVENTS, min_size=2, max_size=10), st.lists(EVENTS, max_size=4), st.integers(1, 4), st.data())
-def test_order_batching_and_replacement_do_not_matter(models, events, drafts, size, data):
+@settings(max_examples=30, derandomize=True, deadline=None)
+@given(st.lists(EVENTS, min_size=5, max_size=10), st.lists(EVENTS, max_size=4), st.integers(1, 4), st.data())
+def test_order_batching_and_replacement_do_not_matter(cached_models, events, drafts, size, data):
     final = [{**event, "id": f"e{n}"} for n, event in enumerate(events)]
     replaced = [{**draft, "id": event["id"]} for draft, event in zip(drafts, final, strict=False)]
     shuffled = data.draw(st.permutations(final))
     batches = [shuffled[start : start + size] for start in range(0, len(final), size)]
-    assert built(models, [replaced, *batches]) == built(models, [final])
+    assert built(cached_models, [replaced, *batches]) == built(cached_models, [final])

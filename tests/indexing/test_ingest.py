@@ -2,10 +2,11 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
-from personagraph import IngestReport, PersonaGraphError
+from personagraph import IngestReport, InputError, check_store
 from personagraph.models import Pipeline
 from tests.helpers import WordEmbedder, day, ids, messages, tastes
 
@@ -32,6 +33,7 @@ def test_an_id_made_from_content_never_changes(graph):
     assert ids(graph.user("ana").events()) == ["frpwqokmjestu"]
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_the_same_id_with_new_content_replaces_the_event(graph):
     graph.ingest(messages("I love jazz."))
     assert tastes(graph.user("ana").preferences()) == {("like", "jazz")}
@@ -61,7 +63,7 @@ def test_naive_zoned_and_unix_times_order_together(graph):
 
 def test_a_refused_import_writes_nothing(graph):
     rows = [*messages(*map(str, range(600))), {"text": "no user"}]
-    with pytest.raises(PersonaGraphError, match="record 601, field 'user'"):
+    with pytest.raises(InputError, match="record 601, field 'user'"):
         graph.ingest(rows)
     assert graph.users() == []
 
@@ -89,6 +91,7 @@ def test_each_distinct_item_is_embedded_once(open_graph):
 
 
 @pytest.mark.parametrize("catalogue_first", [True, False])
+@pytest.mark.real_models("embedder")
 def test_items_take_their_meaning_from_the_catalogue(graph, catalogue_first):
     steps = [
         lambda: graph.add_documents(
@@ -108,7 +111,7 @@ def test_documents_are_counted_like_events(graph):
         [{"id": "a", "title": "A"}, {"id": "b", "title": "New"}, {"id": "c", "tags": "x"}]
     )
     assert report == IngestReport(added=1, updated=1, unchanged=1)
-    with pytest.raises(PersonaGraphError, match="record 1, field 'id'"):
+    with pytest.raises(InputError, match="record 1, field 'id'"):
         graph.add_documents([{"title": "No id"}])
 
 
@@ -141,17 +144,34 @@ def test_a_bar_shows_on_request_but_not_in_a_pipe(graph, capsys, progress, shown
 
 
 def test_two_processes_create_and_fill_one_store(tmp_path, open_graph):
-    code = """import sys, personagraph
-user = personagraph.PersonaGraph(sys.argv[1]).user("ana")
+    code = """
+import sys, types
+from personagraph.indexing import analyser, ingest, writer
+from personagraph.models.usage import UsageTracker
+from personagraph.records import Extraction
+from personagraph.stores import open_store
+from tests.helpers import WordEmbedder
+
+extractor = types.SimpleNamespace(name="none", extract=lambda turns: [Extraction()] * len(turns))
+input("?")
+shared = writer.Writer(open_store(sys.argv[1]), analyser.Analyser(WordEmbedder(), extractor))
 for _ in range(20):
-    user.add(sys.argv[2])"""
-    workers = [
-        subprocess.Popen([sys.executable, "-c", code, tmp_path / "users.db", word]) for word in ("one", "two")
-    ]
-    assert [worker.wait(300) for worker in workers] == [0, 0]
+    ingest.add_event(shared, {"user": "ana", "text": sys.argv[2]}, UsageTracker())
+"""
+    command, root = [sys.executable, "-c", code, tmp_path / "users.db"], Path(__file__).parents[2]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with (
+        subprocess.Popen([*command, "one"], cwd=root, **pipes) as first,
+        subprocess.Popen([*command, "two"], cwd=root, **pipes) as second,
+    ):
+        assert first.stdout.read(1) == second.stdout.read(1) == b"?"  # both are ready, and start together
+        for process in (first, second):
+            process.stdin.write(b"\n")
+    assert (first.returncode, second.returncode, check_store(tmp_path / "users.db")) == (0, 0, [])
     assert sorted(texts(open_graph(tmp_path / "users.db").user("ana"))) == ["one"] * 20 + ["two"] * 20
 
 
+@pytest.mark.real_models("nlp", "reader")
 def test_an_item_that_many_events_describe_is_read_once(open_graph, monkeypatch):
     parsed, parse = [], Pipeline.parse
     monkeypatch.setattr(

@@ -3,8 +3,10 @@ from contextlib import closing
 
 import pytest
 
-from personagraph import PersonaGraphError, check_store
+from personagraph import StoreError, check_store
 from tests.helpers import WordEmbedder, assistant, messages, snapshot, tastes
+
+pytestmark = pytest.mark.real_models
 
 LOG = messages(assistant("Hello!"), "I love jazz.", {"item": "d", "value": 5})
 
@@ -28,7 +30,7 @@ def test_a_rebuild_restores_what_was_derived(open_graph, path):
 
 
 def test_another_embedder_is_refused_at_once(open_graph, path):
-    with pytest.raises(PersonaGraphError, match=r"all-MiniLM-L6-v2', not 'hashed-words'.*rebuild=True"):
+    with pytest.raises(StoreError, match=r"all-MiniLM-L6-v2', not 'hashed-words'.*rebuild=True"):
         open_graph(path, embedder=WordEmbedder())
 
 
@@ -36,7 +38,7 @@ def test_a_store_moves_to_another_embedder(open_graph, path):
     old = open_graph(path)
     old.user("ana").search("jazz")
     assert open_graph(path, embedder=WordEmbedder(), rebuild=True).user("ana").search("jazz")[0].id == "m1"
-    with pytest.raises(PersonaGraphError, match="built with the embedder 'hashed-words'"):
+    with pytest.raises(StoreError, match="built with the embedder 'hashed-words'"):
         old.user("ana").search("jazz")
 
 
@@ -52,7 +54,7 @@ class Failing(WordEmbedder):
 
 
 @pytest.mark.parametrize("at", ["Blue Notes", "rain"])
-def test_reading_finishes_an_interrupted_move(open_graph, path, at):
+def test_a_query_finishes_an_interrupted_change_of_embedder(open_graph, path, at):
     with pytest.raises(KeyboardInterrupt):
         open_graph(path, embedder=Failing(at), rebuild=True)
     graph = open_graph(path, embedder=WordEmbedder())

@@ -36,6 +36,18 @@ def test_a_chain_gets_the_context_with_its_constraints(ana, retriever):
     assert chain.invoke("What should I cook?").text == ana.context("What should I cook?").text
 
 
+@pytest.mark.full
+def test_filters_narrow_each_source(retriever):
+    rated = retriever(filters={"kind": "rating"}).invoke("curry")
+    assert {document.metadata["kind"] for document in rated} == {"rating"}
+    assert [d.id for d in retriever(source="documents", filters={"id": "r02"}).invoke("curry")] == ["r02"]
+    (context,) = retriever(source="context", filters={"session": "none such"}).invoke(
+        "What is my dog called?"
+    )
+    assert "peanuts" in context.page_content
+    assert "Biscuit" not in context.page_content
+
+
 def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.delitem(sys.modules, MODULE, raising=False)
     monkeypatch.setitem(sys.modules, "langchain_core.callbacks", None)

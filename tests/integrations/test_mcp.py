@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.real_models]
 
 
 def test_a_client_uses_one_users_tools_over_stdio(open_graph, sample_store, tmp_path):

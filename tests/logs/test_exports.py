@@ -3,10 +3,13 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from personagraph import LogFormat, PersonaGraphError
+from personagraph import InputError, LogFormat
+from personagraph.logs.exports import FORMATS
 from tests.helpers import tastes
-from tests.logs.helpers import at, checked, read, saved
+from tests.logs.helpers import JSON_VALUES, TEXTS, at, checked, read, saved, seeded
 
 
 @pytest.fixture
@@ -52,7 +55,7 @@ def test_chatgpt_follows_the_shown_branch(export):
     )
 
 
-@pytest.mark.parametrize("wrap", [list, lambda talks: {"conversations": talks}])
+@pytest.mark.parametrize("wrap", [list, lambda conversations: {"conversations": conversations}])
 def test_claude_keeps_text_and_not_thinking(export, wrap):
     blocks = [{"type": "thinking", "thinking": "Hmm"}, {"type": "text", "text": "Hello."}]
     turns = [
@@ -66,10 +69,12 @@ def test_claude_keeps_text_and_not_thinking(export, wrap):
 
 def test_openai_messages_get_a_session_each(export):
     parts = [{"type": "text", "text": "Look"}, {"type": "image_url", "image_url": {}}]
-    talks = [
+    conversations = [
         [{"role": "system", "content": "Be kind"}, {"role": "user", "content": c}] for c in ("Hi", parts)
     ]
-    events, skipped = export("\n".join(json.dumps({"messages": m}) for m in talks), "text session", "a.jsonl")
+    events, skipped = export(
+        "\n".join(json.dumps({"messages": m}) for m in conversations), "text session", "a.jsonl"
+    )
     assert ([text for text, _ in events], len({session for _, session in events}), skipped) == (
         ["Hi", "Look"],
         2,
@@ -87,7 +92,7 @@ def test_openai_messages_get_a_session_each(export):
         "[2024/01/{d} 21:05] ",
     ],
 )
-def test_whatsapp_in_each_locale(export, stamp):
+def test_whatsapp_is_read_in_each_locale(export, stamp):
     said = [
         "Messages are encrypted.",
         "Ana: One\ntwo: 3",
@@ -107,13 +112,13 @@ def test_whatsapp_in_each_locale(export, stamp):
 
 def test_whatsapp_must_be_told_who_the_user_is(export):
     chat = "24/12/31, 10:00 - Bo: Hi\n25/01/01, 10:00 - Cy: Hello"
-    with pytest.raises(PersonaGraphError, match=r"--speaker.*'Bo', 'Cy'"):
+    with pytest.raises(InputError, match=r"--speaker.*'Bo', 'Cy'"):
         export(chat, "text", "chat.txt")
     events, _ = export(chat, "user role time", "chat.txt", speaker="Cy")
     assert events == [("ana", "other", at("2024-12-31 10:00")), ("ana", "user", at("2025-01-01 10:00"))]
 
 
-def test_takeout_activity_and_chrome(export):
+def test_takeout_gives_views_and_searches_without_ads(export):
     video = {"titleUrl": "https://www.youtube.com/watch?v=1", "subtitles": [{"name": "Bee TV"}]}
     activity = [
         {"title": "Watched Hive tour", **video},
@@ -139,7 +144,7 @@ def test_takeout_activity_and_chrome(export):
     assert export({"Browser History": visits}, "title time") == ([("Bees", at("2024-01-01"))], 1)
 
 
-def test_spotify_short_and_extended(export):
+def test_spotify_counts_short_plays_as_skips(export):
     short = [
         {"endTime": "2024-01-01 10:00", "artistName": "Blur", "trackName": "Tender", "msPlayed": ms}
         for ms in (200_000, 900)
@@ -174,7 +179,7 @@ def test_netflix_keeps_profiles_apart(export):
     assert export(NETFLIX, "user title", speaker="kids") == ([("ana", "Ducks")], 2)
 
 
-def test_goodreads(export):
+def test_goodreads_gives_ratings_reviews_and_shelves(export):
     books = '''Book Id,Title,Author,ISBN,My Rating,Date Read,Date Added,Bookshelves,Exclusive Shelf,My Review
 1,Salt,Kim Ode,"=""0123""",5,2024/02/03,2024/01/01,poetry,read,Fine<br/>&amp; <b>rare</b>
 2,Ash,Kim Ode,"=""""",0,,2024/01/02,to-read,to-read,
@@ -205,7 +210,7 @@ IMDB = 'Const,Your Rating,Date Rated,Title,Genres,Directors\ntt1,4,2024-01-01,Up
 IMDB += "tt2,,,Down,,\n"
 
 
-def test_imdb(export):
+def test_imdb_gives_ratings_and_watchlist_clicks(export):
     assert export(IMDB, "item kind scale tags")[0] == [
         ("tt1", "rating", (1, 10), ("Comedy", "Drama", "Kim")),
         ("tt2", "click", None, ()),
@@ -223,7 +228,7 @@ def test_amazon_orders_keep_no_address_and_no_cancelled_order(export):
 @pytest.mark.parametrize(
     "pack", [lambda calls: json.dumps({"batch": calls}), lambda calls: "\n".join(map(json.dumps, calls))]
 )
-def test_segment(export, pack):
+def test_segment_gives_actions_and_skips_other_calls(export, pack):
     products = [{"product_id": "p1"}, {"product_id": "p2"}]
     calls = [
         {"type": "identify", "userId": "u", "traits": {"email": "a@example.org"}},
@@ -258,7 +263,7 @@ def test_a_newer_export_adds_only_what_is_new(graph, tmp_path):
 
 
 def test_a_record_that_does_not_fit_its_format_is_a_bad_row(export):
-    with pytest.raises(PersonaGraphError, match="line 2: not a record of the format 'netflix'"):
+    with pytest.raises(InputError, match="line 2: not a record of the format 'netflix'"):
         export(NETFLIX.replace("0:45:10", "long"), "title")
 
 
@@ -270,5 +275,21 @@ def test_a_format_of_ones_own_is_recognised_once_registered(graph, tmp_path):
     ]
     graph.register_format(gym)
     assert graph.ingest(path, user="ana").added == 1
-    with pytest.raises(PersonaGraphError, match="'name' is not a field"):
+    with pytest.raises(InputError, match="'name' is not a field"):
         LogFormat(name="gym", columns=["Class"], fields={"name": "Class"})
+
+
+@seeded
+@given(st.lists(st.tuples(st.sampled_from(["Ana", "Bo 🍣"]), TEXTS), min_size=1, max_size=5))
+def test_a_written_chat_reads_back(tmp_path, turns):
+    chat = "".join(f"13/01/2024, 10:00 - {name}: {text}\n" for name, text in turns)
+    events = read(saved(tmp_path, "chat.txt", chat), speaker=turns[0][0])
+    assert [(event.speaker, event.text) for event in events] == turns
+
+
+@seeded
+@given(st.sampled_from(FORMATS), st.data())
+def test_no_record_of_an_export_vanishes_or_crashes(format, data):
+    record = {names.split("|")[0]: data.draw(JSON_VALUES) for names in format.columns}
+    events, checker = checked([record], format=format, user="ana", on_error="skip")
+    assert len(events) + checker.skipped >= 1

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from personagraph import PersonaGraphError, Settings, Usage
+from personagraph import InputError, ModelError, Settings, Usage
 from personagraph.models import choose_llm
 from tests.llm_server import failure, reply
 
@@ -33,7 +33,7 @@ def test_a_local_server_needs_no_key_and_gets_max_tokens(llm_server):
 def test_faults_are_explained_without_the_key(llm_server, monkeypatch, script, cause):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
     llm_server.script = script
-    with pytest.raises(PersonaGraphError, match=cause) as error:
+    with pytest.raises(ModelError, match=cause) as error:
         complete()
     assert "sk-secret" not in str(error.value)
 
@@ -41,23 +41,23 @@ def test_faults_are_explained_without_the_key(llm_server, monkeypatch, script, c
 def test_a_silent_server_times_out(llm_server):
     released = threading.Event()
     llm_server.script = lambda _: released.wait() and (200, b"")
-    with pytest.raises(PersonaGraphError, match="llm_timeout"):
+    with pytest.raises(ModelError, match="llm_timeout"):
         complete(timeout=0.05)
     released.set()
 
 
 def test_a_dead_server_is_named(llm_server):
     llm_server.__exit__()
-    with pytest.raises(PersonaGraphError, match=r"127\.0\.0\.1:\d+ cannot be reached"):
+    with pytest.raises(ModelError, match=r"127\.0\.0\.1:\d+ cannot be reached"):
         complete()
 
 
 def test_with_neither_key_nor_server_nothing_is_sent(llm_server, monkeypatch):
     monkeypatch.delenv("OPENAI_BASE_URL")
-    with pytest.raises(PersonaGraphError, match="needs OPENAI_API_KEY"):
+    with pytest.raises(ModelError, match="needs OPENAI_API_KEY"):
         complete()
 
 
 def test_an_unknown_provider_is_refused():
-    with pytest.raises(PersonaGraphError, match="openai:MODEL"):
+    with pytest.raises(InputError, match="openai:MODEL"):
         choose_llm("gpt-4", Settings())

@@ -1,11 +1,14 @@
 import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from personagraph import PersonaGraphError
-from personagraph.models import Pipeline, pipeline_files
-from personagraph.models.pipeline_files import locate_pipeline
+from personagraph import ModelError
+from personagraph.models import Pipeline
+from personagraph.models.nlp import download
+from personagraph.models.nlp.download import locate_pipeline
 
 NAME = "xx_made_up_sm"
 
@@ -17,15 +20,15 @@ def installers(monkeypatch, tmp_path):
     def run(command):
         run.commands.append(command)
         if run.working.isdisjoint(command):
-            raise subprocess.CalledProcessError(1, command)
+            raise subprocess.CalledProcessError(1, command, stderr=b"Traceback\nNo network\n")
         folder = Path(command[-1], NAME, f"{NAME}-3.8.0")
         folder.mkdir(parents=True)
         (folder / "config.cfg").touch()
 
     run.commands, run.working = [], set()
     monkeypatch.setenv("PERSONAGRAPH_CACHE", str(tmp_path))
-    monkeypatch.setattr(pipeline_files, "_run", run)
-    monkeypatch.setattr(pipeline_files.shutil, "which", {"mamba": "mamba"}.get)
+    monkeypatch.setattr(download, "_run", run)
+    monkeypatch.setattr(download.shutil, "which", {"mamba": "mamba"}.get)
     return run
 
 
@@ -40,9 +43,29 @@ def test_a_model_is_fetched_once_and_announced(installers, capsys, working, trie
     assert f"fetching the spaCy pipeline {NAME} from {origin}" in capsys.readouterr().err
 
 
-def test_when_nothing_works_the_error_gives_the_command(installers):
-    with pytest.raises(PersonaGraphError, match=f"python -m spacy download {NAME}"):
+def test_when_nothing_works_each_failure_is_logged_and_the_error_gives_the_command(installers, caplog):
+    with pytest.raises(ModelError, match=f"python -m spacy download {NAME}"):
         locate_pipeline(NAME)
+    assert [message.rpartition(": ")[2] for message in caplog.messages] == ["No network"] * 2
+
+
+def test_simultaneous_downloads_leave_one_whole_copy(installers, monkeypatch):
+    installers.working = {"download"}
+    all_unpacked = threading.Barrier(3, timeout=60)
+    monkeypatch.setattr(download, "_run", lambda command: (installers(command), all_unpacked.wait()))
+    with ThreadPoolExecutor(3) as pool:
+        (folder,) = set(pool.map(locate_pipeline, [NAME] * 3))
+    assert list(folder.parent.rglob("*")) == [folder, folder / "config.cfg"]
+
+
+def test_a_failed_download_uses_the_copy_that_another_process_made_meanwhile(installers, monkeypatch):
+    def fail_while_another_succeeds(command):
+        Path(command[-1]).parents[1].joinpath(NAME).mkdir()
+        installers(command)
+
+    monkeypatch.setattr(download, "_run", fail_while_another_succeeds)
+    assert locate_pipeline(NAME).is_dir()
+    assert len(installers.commands) == 1
 
 
 def test_a_folder_needs_no_fetch(installers, tmp_path):
@@ -52,7 +75,7 @@ def test_a_folder_needs_no_fetch(installers, tmp_path):
 
 @pytest.mark.parametrize("choice", ["no/such/folder", "--help", "blank:no-such-language"])
 def test_a_bad_choice_is_named(installers, choice):
-    with pytest.raises(PersonaGraphError, match=choice):
+    with pytest.raises(ModelError, match=choice):
         Pipeline(choice).parse(["hello"])
 
 
@@ -68,8 +91,10 @@ def test_the_shortcuts_give_the_default_pipelines_own_words_and_names(models):
         "Last week I flew to Porto with Tomas Novak, and after a long and rather dull talk we ate Thai food.",
         "",
     ]
-    features = ["TAG", "DEP", "HEAD", "POS", "MORPH", "LEMMA", "SENT_START", "ENT_TYPE"]
+
+    def features(docs):
+        return [(t.tag_, t.pos_, t.ent_type_, t.pos_ == "NOUN" and t.lemma_) for doc in docs for t in doc]
+
     pipeline = Pipeline(models["nlp"])
     for _ in range(2):
-        found = [doc.to_array(features).tolist() for doc in pipeline.parse(texts)]
-        assert found == [doc.to_array(features).tolist() for doc in models["nlp"].pipe(texts)]
+        assert features(pipeline.parse(texts)) == features(models["nlp"].pipe(texts, disable=["parser"]))

@@ -7,7 +7,7 @@ import time
 from hashlib import blake2b
 from pathlib import Path
 
-from personagraph.models.fetching import cache_folder
+from personagraph.models.loading import cache_folder
 
 POM = Path(__file__).with_name("pom.xml")
 START_SECONDS = 180

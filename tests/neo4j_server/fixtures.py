@@ -1,3 +1,5 @@
+"""The fixtures of tests that use Neo4j, and the hook that sends those tests to one xdist worker."""
+
 import os
 
 import pytest
@@ -6,12 +8,26 @@ from neo4j import GraphDatabase
 from personagraph.stores.neo4j.address import credentials
 from tests.neo4j_server import Server
 
-OURS = "any(label IN labels(n) WHERE label =~ 'Pg[A-Z].*')"
+HAS_PG_LABEL = "any(label IN labels(n) WHERE label =~ 'Pg[A-Z].*')"
+# One group for both, since a test may need Neo4j and Dask together.
+SERVER_FIXTURES = {"own_server", "neo4j_account", "dask_client"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under `--dist=loadgroup`, tests that need a server share one worker, so that each server starts once.
+
+    A test that requests its fixture only while running is recognised by its parameter "neo4j".
+    """
+    for item in items:
+        parameters = item.callspec.id.split("-") if hasattr(item, "callspec") else ()
+        if SERVER_FIXTURES.intersection(getattr(item, "fixturenames", ())) or "neo4j" in parameters:
+            item.add_marker(pytest.mark.xdist_group("servers"))
 
 
 @pytest.fixture(scope="session")
 def own_server(tmp_path_factory):
-    """One that tests may kill."""
+    """A server of the test run's own, which tests may kill."""
     with Server(tmp_path_factory.mktemp("neo4j"), "made-up-password") as server:
         yield server
 
@@ -49,4 +65,4 @@ def run_cypher(uri, auth, query, **parameters):
 
 
 def wipe(uri, auth):
-    run_cypher(uri, auth, f"MATCH (n) WHERE {OURS} DETACH DELETE n")
+    run_cypher(uri, auth, f"MATCH (n) WHERE {HAS_PG_LABEL} DETACH DELETE n")

@@ -5,6 +5,8 @@ import pytest
 from personagraph import PersonaGraphError
 from tests.helpers import assistant, day, snapshot
 
+pytestmark = pytest.mark.real_models("nlp", "reader")
+
 LOG = [
     {"text": "No time, and first."},
     {

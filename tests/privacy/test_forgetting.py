@@ -8,6 +8,8 @@ import pytest
 from personagraph import PersonaGraphError, Settings, check_store, copy_store
 from tests.helpers import Parrot, WordEmbedder, assistant, day, ids, messages, office_talk, snapshot, tastes
 
+pytestmark = pytest.mark.real_models("nlp", "reader")
+
 MARKER = "Zyxwor"
 LOG = messages(
     f"I love {MARKER}, and I live in {MARKER}ton.",

@@ -2,8 +2,8 @@
 
 import pytest
 
-from personagraph import Settings
-from personagraph.text.redaction import redacted
+from personagraph import Event, Settings
+from personagraph.text.redaction import redacted, redacted_record
 from tests.helpers import Parrot, WordEmbedder
 
 
@@ -20,6 +20,15 @@ from tests.helpers import Parrot, WordEmbedder
         ("account number 12345678", "account number [account]"),
         *((key, "[key]") for key in ("sk-proj-" + "a1" * 12, "AKIA" + "Q7" * 8, "ghp_" + "x9" * 18)),
         ("password: hunter2hunter", "password: [key]"),
+        *(
+            (number, "[phone]")
+            for number in ("+44\xa07700\xa0900123", "555–010–0199", "030/12345678", "+49 (0)30 / 1234 5678")
+        ),
+        ("4111\u202f1111\u202f1111\u202f1111", "[card]"),
+        ("GB82\xa0WEST\xa01234\xa05698\xa07654\xa032", "[account]"),
+        ("postgres://u:pw@h/db", "postgres://u:[key]@h/db"),
+        ("AWS_SECRET_ACCESS_KEY=wJalrXUtnFEMI/KMDENG", "AWS_SECRET_ACCESS_KEY=[key]"),
+        ("DB_PASSWORD='swordfish'", "DB_PASSWORD='[key]'"),
     ],
 )
 def test_each_kind_is_replaced(secret, mark):
@@ -33,10 +42,23 @@ def test_each_kind_is_replaced(secret, mark):
         "Pi is 3.14159265358, in 2019 2020 2021.",
         "Gate 14, @ana, and sk-learn-is-a-library-name.",
         "My password is long.",
+        "From 01/02/2024 to 03/04/2025, in 2019–2020, 3/4 of https://example.org:8080/a.",
     ],
 )
 def test_other_text_stays(text):
     assert redacted(text) == text
+
+
+def test_numbers_in_metadata():
+    numbers = {
+        "a": 4111111111111111,
+        "b": [2125550123, 442079460958.0],
+        "at": 1700000000,
+        "ms": 1700000000000,
+        "n": 7,
+    }
+    masked = redacted_record(Event(user="ana", metadata=numbers)).metadata
+    assert masked == numbers | {"a": "[card]", "b": ["[phone]", "[phone]"]}
 
 
 def test_nothing_is_stored_or_sent(open_graph, tmp_path):

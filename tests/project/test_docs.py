@@ -1,5 +1,6 @@
 import inspect
 import re
+from doctest import ELLIPSIS, NORMALIZE_WHITESPACE, OutputChecker
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def examples(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    """Each block of Python, and the block of text after it, which shows what it prints."""
+    block = r"((?:(?!```).*\n)*)```\n"
+    return re.findall(rf"^```python\n{block}(?:\n```text\n{block})?", page.read_text(), re.MULTILINE)
 
 
 def marked(page):
@@ -19,10 +22,13 @@ def marked(page):
 
 
 @pytest.mark.parametrize("page", [marked(page) for page in PAGES if examples(page)])
-def test_the_examples_run_and_print(page, tmp_path, monkeypatch, capsys):
+def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(examples(page)), {})
-    assert capsys.readouterr().out.strip()
+    names = {}
+    for code, shown in examples(page):
+        exec(code, names)
+        printed = capsys.readouterr().out
+        assert OutputChecker().check_output(shown, printed, ELLIPSIS | NORMALIZE_WHITESPACE), printed
 
 
 def test_links_lead_to_files():

@@ -29,6 +29,7 @@ def test_questions_are_routed(query, intent):
         ("Where did we eat last month?", "2023-10-20", "m2"),
     ],
 )
+@pytest.mark.real_models("embedder")
 def test_a_time_range_picks_among_like_events(user_who_said, query, as_of, expected):
     meals = {"2023-02-10": "diner", "2023-05-10": "bistro", "2023-09-10": "pizzeria", "2023-11-10": "canteen"}
     turns = [{"text": f"We ate at the {place}.", "time": time} for time, place in meals.items()]
@@ -37,6 +38,7 @@ def test_a_time_range_picks_among_like_events(user_who_said, query, as_of, expec
 
 
 @pytest.mark.parametrize(("who", "expected"), [("does Bo", "m1"), ("does Cy Young", "m2"), ("do I", "m0")])
+@pytest.mark.real_models("embedder")
 def test_a_name_or_i_picks_the_speaker(user_who_said, who, expected):
     speakers = [("Ana", "user", "cello"), ("Bo", "other", "flute"), ("Cy Young", "other", "harp")]
     turns = [
@@ -47,6 +49,7 @@ def test_a_name_or_i_picks_the_speaker(user_who_said, who, expected):
 
 
 @pytest.mark.parametrize(("name", "expected"), [("Maria", "m0"), ("Laura", "m1")])
+@pytest.mark.real_models
 def test_a_follow_up_is_completed_from_the_session(user_who_said, name, expected):
     told = [
         {"text": "Maria's sister lives in Quito.", "session": "a"},
@@ -56,6 +59,7 @@ def test_a_follow_up_is_completed_from_the_session(user_who_said, name, expected
     assert [id for id in ids(user.search("and her sister?")) if id in ("m0", "m1")][:1] == [expected]
 
 
+@pytest.mark.real_models("embedder")
 def test_an_llm_can_rewrite_a_query_in_the_users_style(user_who_said):
     class Rewriter:
         def complete(self, messages, max_tokens):

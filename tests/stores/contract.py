@@ -1,26 +1,27 @@
 """What every store must do. A store's tests inherit this class and supply `location`."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
 import pytest
 
-from personagraph.records import Claim, Document, Event, Extraction, Mention, PersonaGraphError, Signal
+from personagraph.records import Claim, Document, Event, Extraction, Mention, Signal, StoreError
 from personagraph.records.stored import (
     Analysis,
     CacheKey,
-    Identity,
+    ModelIdentity,
     Partition,
     StoredDocument,
     StoredEvent,
     Summary,
 )
-from personagraph.stores import Change, Erasure, open_store
+from personagraph.stores import Change, Erasure, admin, open_store
 from tests.helpers import day
 
-IDENTITY = Identity("an-embedder", "an-extractor")
+IDENTITY = ModelIdentity("an-embedder", "an-extractor")
 ANALYSIS = Analysis(
     Extraction(
         (Mention("Porto", "place"),),
@@ -47,6 +48,21 @@ def ids(events):
     return [event.event.id for event in events]
 
 
+def put_documents(store, *ids, title=None):
+    store.put_documents([StoredDocument(Document(id=id, title=title), ANALYSIS) for id in ids])
+
+
+def erase(store, *ids, user="ana"):
+    return store.commit([Change(user, store.version(user), [], Erasure(ids, b"marks"))])
+
+
+def state(store):
+    """All that an erasure could change."""
+    users = store.users(emptied=True)
+    own = [(store.version(u), ids(store.events(u)), store.tombstones(u), store.summaries(u)) for u in users]
+    return users, own, store.counters(), store.model("choices")
+
+
 class StoreContract:
     @pytest.fixture
     def store(self, location):
@@ -61,17 +77,9 @@ class StoreContract:
         second.close()
 
     def test_starts_empty(self, store):
-        assert (store.identity(), store.users(), store.events("ana"), store.document_ids()) == (
-            None,
-            [],
-            [],
-            [],
-        )
-        assert (store.partition("ana"), store.last_position("ana"), store.topic_shares(["tea"])) == (
-            None,
-            0,
-            {},
-        )
+        assert store.users() == store.events("ana") == store.document_ids() == []
+        assert (store.identity(), store.partition("ana")) == (None, None)
+        assert (store.last_position("ana"), store.topic_shares(["tea"])) == (0, {})
 
     def test_returns_every_field_of_an_event(self, store):
         fields = {
@@ -117,16 +125,16 @@ class StoreContract:
         put(store, stored("late", at=2), stored("early", at=1))
         put(store, stored("other", user="ben"))
         assert store.log(["ben", "ana", "cy"]) == [s.event for u in ("ana", "ben") for s in store.events(u)]
-        assert store.tally().written == 3
+        assert store.counters().written == 3
 
     def test_a_removed_document_leaves_its_id_until_it_is_put_again(self, store):
         document = StoredDocument(Document(id="d", tags=("jazz",)), ANALYSIS)
         store.put_documents([document])
-        before = store.tally().shared
+        before = store.counters().shared
         store.remove_documents(["d"])
         assert (store.document_ids(), store.removed_documents()) == ([], {"d"})
         assert store.topic_shares(["jazz"]) == {}
-        assert store.tally().shared == store.version("ana").shared != before
+        assert store.counters().shared == store.version("ana").shared != before
         store.put_documents([document])
         assert (store.document_ids(), store.removed_documents()) == (["d"], set())
 
@@ -136,7 +144,7 @@ class StoreContract:
             store.save_model("choices", model, 0)
         assert store.model("choices") == b"\0new"
 
-    def test_an_erasure_takes_derived_work_along_and_bars_work_from_before_it(self, store):
+    def test_an_erasure_drops_derived_data_and_refuses_data_derived_before_it(self, store):
         put(store, stored("a"), stored("b"))
         before = store.version("ana")
         keys = [CacheKey("ana", id, "llm", "basis") for id in "ab"]
@@ -152,18 +160,42 @@ class StoreContract:
         assert store.commit([Change("ana", before, [], Erasure(["a"], b"marks"))])
         save()
         assert (ids(store.events("ana")), store.tombstones("ana")) == (["b"], b"marks")
-        assert (list(store.extractions_of("ana")), store.tally().erased) == (keys[1:], 1)
+        assert (list(store.extractions_of("ana")), store.counters().erased) == (keys[1:], 1)
         saved = store.summaries("ana"), store.name_vectors("ana", "model"), store.partition("ana")
         assert not any((*saved, store.model("choices")))
 
     def test_a_user_with_only_tombstones_is_hidden_until_erased(self, store):
         put(store, stored("a"))
         put(store, stored("a", user="ben"))
-        store.commit([Change("ana", store.version("ana"), [], Erasure(["a"], b"marks"))])
+        erase(store, "a")
         assert (store.users(), store.users(emptied=True)) == (["ben"], ["ana", "ben"])
         assert (store.erase_user("ana"), store.erase_user("ben"), store.erase_user("cy")) == (0, 1, 0)
         store.scrub(1)
         assert (store.users(emptied=True), store.tombstones("ana"), store.faults()) == ([], b"", [])
+
+    def test_erasing_nothing_changes_nothing(self, store):
+        put(store, stored("a"))
+        store.save_summary("ana", Summary("c", "llm", frozenset("a"), "Title", "Text"), store.version("ana"))
+        store.save_model("choices", b"fitted", 0)
+        before = state(store)
+        assert store.erase_user("cy") == store.erase_user("") == 0
+        assert all([erase(store, "missing"), erase(store), erase(store, "a", user="cy")])
+        assert (state(store), store.faults()) == (before, [])
+
+    def test_an_erasure_from_an_old_version_is_refused_even_if_its_events_are_gone(self, store):
+        put(store, stored("a"), stored("b"))
+        change = Change("ana", store.version("ana"), [], Erasure(["a"], b"marks"))
+        assert (store.commit([change]), store.commit([change])) == (True, False)
+
+    def test_a_user_with_only_llm_extractions_is_erased(self, store):
+        store.save_extractions({CacheKey("ana", "a", "llm", "basis"): ANALYSIS.extraction})
+        assert store.erase_user("ana") == 0
+        assert (store.extractions_of("ana"), store.counters().erased) == ({}, 1)
+
+    def test_tombstones_can_be_put_without_an_erasure(self, store):
+        store.put_tombstones("ana", b"marks")
+        assert (store.tombstones("ana"), store.users(emptied=True), store.users()) == (b"marks", ["ana"], [])
+        assert (store.version("ana").user > 0, store.counters().erased) == (True, 0)
 
     def test_keeps_extreme_values(self, store):
         for text in ("0001-01-01T00:00Z", "9999-12-31T23:59:59.999999Z", "1969-12-31T23:59:59.999999Z"):
@@ -252,6 +284,78 @@ class StoreContract:
         put(store, stored("e", user="ben"))
         assert ids(store.events_since("ana", version)) == ["a", "d"]
 
+    def test_counts_the_events_that_are_unchanged_since_a_version(self, store):
+        empty = store.version("ana")
+        put(store, stored("a"), stored("b"), stored("c"))
+        version = store.version("ana")
+        assert (store.count_unchanged("ana", empty), store.count_unchanged("ana", version)) == (0, 3)
+        put(store, stored("later"))
+        put(store, stored("a", user="ben"))
+        put_documents(store, "d")
+        assert store.count_unchanged("ana", version) == 3
+        put(store, stored("a", text="replaced"))
+        assert store.count_unchanged("ana", version) == 2
+        erase(store, "b")
+        assert store.count_unchanged("ana", version) == 1
+        assert store.count_unchanged("ana", store.version("ana")) == 3
+
+    def test_no_event_is_unchanged_once_its_user_was_erased_and_imported_again(self, store):
+        put(store, stored("a"))
+        version = store.version("ana")
+        store.erase_user("ana")
+        put(store, stored("a"))
+        assert (store.count_unchanged("ana", version), ids(store.events_since("ana", version))) == (0, ["a"])
+
+    def test_names_the_documents_added_replaced_or_removed_since_a_version(self, store):
+        put_documents(store, "kept", "replaced", "removed", "restored")
+        store.remove_documents(["restored"])
+        version = store.version("ana")
+        assert store.changed_documents(version) == set()
+        put_documents(store, "added", "replaced", title="New")
+        assert store.changed_documents(version) == {"added", "replaced"}
+        later = store.version("ana")
+        store.remove_documents(["removed"])
+        put_documents(store, "restored")
+        assert store.changed_documents(later) == {"removed", "restored"}
+        assert store.changed_documents(version) == {"added", "replaced", "removed", "restored"}
+
+    def test_any_document_may_have_changed_since_before_a_rebuild(self, store):
+        put_documents(store, "old")
+        before = store.version("ana")
+        store.set_identity(IDENTITY)
+        after = store.version("ana")
+        assert (store.changed_documents(before), store.changed_documents(after)) == (None, set())
+        put_documents(store, "new")
+        assert (store.changed_documents(before), store.changed_documents(after)) == (None, {"new"})
+
+    def test_events_and_erasures_leave_no_trace_among_the_changed_documents(self, store):
+        start = store.version("ana")
+        put_documents(store, "d")
+        put(store, stored("a", item="d"), stored("b", item="private"), stored("c", item="secret"))
+        erase(store, "b")
+        store.erase_user("ana")
+        assert store.changed_documents(start) == {"d"}
+
+    @pytest.mark.parametrize("direction", ["from", "into"])
+    def test_a_copy_keeps_tombstones_and_current_communities_and_tracks_changes(self, store, direction):
+        with closing(open_store(":memory:")) as other:
+            source, target = (store, other) if direction == "from" else (other, store)
+            source.set_identity(IDENTITY)
+            put_documents(source, "kept", "replaced", "removed")
+            for user, item in (("ana", "kept"), ("ben", "replaced"), ("cy", "removed")):
+                put(source, stored("a", user=user, item=item), stored("b", user=user))
+                erase(source, "b", user=user)
+                source.save_partition(user, Partition(source.version(user), {"a": (0, 0)}, ("T",), ("S",)))
+            put_documents(source, "replaced", title="New")
+            source.remove_documents(["removed"])
+            before = target.version("ana")
+            admin.copy(source, target, False)
+            version = target.version("ana")
+            assert (target.changed_documents(before), target.changed_documents(version)) == (None, set())
+            assert (target.count_unchanged("ana", version), target.tombstones("ana")) == (1, b"marks")
+            assert target.partition("ana").version == version
+            assert (target.partition("ben"), target.partition("cy")) == (None, None)
+
     def test_saves_only_a_partition_that_is_up_to_date(self, store):
         put(store, stored("a"))
         partition = Partition(store.version("ana"), {"a": (0, 1)}, ("Tea",), ("Likes tea.",))
@@ -260,7 +364,7 @@ class StoreContract:
         store.save_partition("ana", replace(partition, paths={"a": (5, 5)}))
         assert store.partition("ana") == partition
 
-    def test_keeps_each_events_latest_paid_extraction(self, store):
+    def test_keeps_each_events_latest_llm_extraction(self, store):
         old, new = CacheKey("ana", "a", "llm", "old"), CacheKey("ana", "a", "llm", "new")
         store.save_extractions({old: Extraction()})
         assert store.extractions([old, new]) == {old: Extraction()}
@@ -301,5 +405,5 @@ class StoreContract:
 
     def test_a_closed_store_says_so(self, store):
         store.close()
-        with pytest.raises(PersonaGraphError, match="closed"):
+        with pytest.raises(StoreError, match="closed"):
             store.users()

@@ -2,7 +2,7 @@ import traceback
 
 import pytest
 
-from personagraph import PersonaGraphError
+from personagraph import InputError
 from personagraph.stores import open_store
 from personagraph.stores.neo4j.address import credentials, read_address
 
@@ -20,7 +20,7 @@ from personagraph.stores.neo4j.address import credentials, read_address
     ],
 )
 def test_a_bad_address_or_account_is_refused_without_showing_a_password(address, auth, cause):
-    with pytest.raises(PersonaGraphError, match=cause) as error:
+    with pytest.raises(InputError, match=cause) as error:
         open_store(address, auth)
     assert "secret" not in "".join(traceback.format_exception(error.value))
 

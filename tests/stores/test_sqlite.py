@@ -1,12 +1,18 @@
 import os
 import sqlite3
-from contextlib import closing
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
 import pytest
 
-from personagraph import PersonaGraphError
+from personagraph import StoreError
 from personagraph.stores import open_store
-from tests.stores.contract import StoreContract, put, stored
+from personagraph.stores.sqlite import connections, rows
+from tests.stores.contract import StoreContract, ids, put, stored
+
+# Only a failing test waits this long.
+TIMEOUT = 60
 
 
 @pytest.fixture
@@ -28,7 +34,7 @@ class TestSQLite(StoreContract):
 )
 def test_a_file_that_is_no_store_is_refused_untouched(location, content):
     location.write_bytes(content)
-    with pytest.raises(PersonaGraphError, match=r"users\.db: not a personagraph store"):
+    with pytest.raises(StoreError, match=r"users\.db: not a personagraph store"):
         open_store(location)
     assert location.read_bytes() == content
 
@@ -36,7 +42,7 @@ def test_a_file_that_is_no_store_is_refused_untouched(location, content):
 def test_another_programs_database_is_refused_untouched(location):
     run_sql(location, "CREATE TABLE events (id)")
     before = location.read_bytes()
-    with pytest.raises(PersonaGraphError, match="not a personagraph store"):
+    with pytest.raises(StoreError, match="not a personagraph store"):
         open_store(location)
     assert location.read_bytes() == before
 
@@ -44,7 +50,7 @@ def test_another_programs_database_is_refused_untouched(location):
 def test_a_newer_format_is_refused(location):
     open_store(location).close()
     run_sql(location, "PRAGMA user_version = 99")
-    with pytest.raises(PersonaGraphError, match=r"format 99.*Upgrade"):
+    with pytest.raises(StoreError, match=r"format 99.*Upgrade"):
         open_store(location)
 
 
@@ -52,7 +58,7 @@ def test_a_damaged_record_is_reported(location):
     with closing(open_store(location)) as store:
         put(store, stored("a"))
         run_sql(location, "UPDATE events SET record = '{'")
-        with pytest.raises(PersonaGraphError, match="damaged"):
+        with pytest.raises(StoreError, match="damaged"):
             store.events("ana")
 
 
@@ -60,7 +66,7 @@ def test_a_damaged_record_is_reported(location):
     ("name", "cause"), [("missing/users.db", "cannot be created"), (".", "not a personagraph store")]
 )
 def test_a_bad_path_is_named(tmp_path, name, cause):
-    with pytest.raises(PersonaGraphError, match=cause):
+    with pytest.raises(StoreError, match=cause):
         open_store(tmp_path / name)
 
 
@@ -69,3 +75,47 @@ def test_a_closed_store_is_one_private_file(location):
         put(store, stored("a"))
     assert list(location.parent.iterdir()) == [location]
     assert location.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_one_users_slow_read_blocks_no_other_user(location, in_memory, monkeypatch):
+    parsing, resume, read = threading.Event(), threading.Event(), rows.read_event
+
+    def read_slowly(record):
+        if '"ana"' in record:
+            parsing.set()
+            resume.wait()
+        return read(record)
+
+    monkeypatch.setattr(rows, "read_event", read_slowly)
+    with closing(open_store(":memory:" if in_memory else location)) as store, ThreadPoolExecutor() as pool:
+        put(store, stored("a"))
+        slow = pool.submit(store.events, "ana")
+        try:
+            assert parsing.wait(TIMEOUT)
+            assert pool.submit(put, store, stored("b", user="ben")).result(TIMEOUT)
+            assert ids(pool.submit(store.events, "ben").result(TIMEOUT)) == ["b"]
+        finally:
+            resume.set()
+        assert ids(slow.result()) == ["a"]
+
+
+def test_a_read_does_not_wait_for_others_and_none_is_left_open(location):
+    store = open_store(location)
+    put(store, stored("a"))
+    with ThreadPoolExecutor() as pool, ExitStack() as unfinished_reads:
+        for _ in range(connections.MAX_READERS - 1):
+            unfinished_reads.enter_context(store._database.reading())
+        assert ids(pool.submit(store.events, "ana").result(TIMEOUT)) == ["a"]
+    store.close()
+    assert list(location.parent.iterdir()) == [location]  # the last connection to close removes the log
+
+
+def test_later_readers_find_the_file_after_a_change_of_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with closing(open_store("odd?name#%41.db")) as store:
+        put(store, stored("a"))
+        monkeypatch.chdir(tmp_path.parent)
+        with store._database.reading():
+            assert store.users() == ["ana"]
+    assert [path.name for path in tmp_path.iterdir()] == ["odd?name#%41.db"]

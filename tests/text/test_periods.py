@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from personagraph.text.periods import find_period
+from personagraph.text.periods import find_coming_period, find_period
 
 WEDNESDAY = datetime(2023, 5, 10, 15, tzinfo=UTC)
 
@@ -43,3 +43,24 @@ def test_a_phrase_gives_its_range(text, start, end):
 )
 def test_other_words_give_none(text):
     assert find_period(text, WEDNESDAY) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "end"),
+    [
+        ("in May", "2023-06-01"),
+        ("next May", "2024-06-01"),
+        ("booked for March", "2024-04-01"),
+        ("on 3 May", "2024-05-04"),
+        ("in the autumn", "2023-12-01"),
+        ("in two weeks", "2023-05-29"),
+        ("on Friday", "2023-05-13"),
+        ("next year", "2025-01-01"),
+        ("tomorrow", "2023-05-12"),
+        ("in June 2019", None),
+        ("some day", None),
+    ],
+)
+def test_a_coming_period_is_the_next_that_fits(text, end):
+    period = find_coming_period(text, WEDNESDAY)
+    assert (period and str(period.end.date())) == end

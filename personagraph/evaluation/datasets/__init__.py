@@ -1,1 +1,1 @@
-"""One loader a data set, from its original files."""
+"""Loaders that read each data set from its original files, grouped by what they measure."""

@@ -1,4 +1,4 @@
-"""The shape of the LLM's reply, and what in it can be believed."""
+"""The JSON schema of the LLM's reply, and checking a reply against the texts that it describes."""
 
 from typing import Any
 
@@ -6,10 +6,10 @@ import regex
 from pydantic import BaseModel, ConfigDict
 
 from personagraph.records import Claim, Extraction, Polarity, Signal
-from personagraph.text.prose import one_line
+from personagraph.text.formatting import one_line
 
-LONGEST_REPLY = 200_000
-LONGEST_PHRASE = 120
+MAX_REPLY_CHARACTERS = 200_000
+MAX_PHRASE_CHARACTERS = 120
 
 
 class _Strict(BaseModel):
@@ -49,44 +49,40 @@ SCHEMA: dict[str, Any] = _Reply.model_json_schema()
 
 
 def read_reply(reply: str, texts: list[str]) -> dict[int, Extraction]:
-    """By index, the findings for each text that the reply covers. An unreadable reply covers none."""
-    bounded = reply[:LONGEST_REPLY]
-    try:  # the braces shed a code fence, or chatter around the JSON
+    """The extraction of each text that the reply covers, by index. An unreadable reply covers none."""
+    bounded = reply[:MAX_REPLY_CHARACTERS]
+    try:  # cutting at the braces drops a code fence or prose around the JSON
         parsed = _Reply.model_validate_json(bounded[bounded.find("{") : bounded.rfind("}") + 1])
     except ValueError:
         return {}
-    return {
-        m.number - 1: _supported(m, texts[m.number - 1])
-        for m in parsed.messages
-        if 1 <= m.number <= len(texts)
-    }
+    by_index = {message.number - 1: message for message in parsed.messages}
+    return {i: _supported(message, texts[i]) for i, message in by_index.items() if 0 <= i < len(texts)}
 
 
 def _supported(message: _Message, text: str) -> Extraction:
+    """The preferences and facts whose quote really occurs in the text."""
     signals = (
         Signal(one_line(p.target), p.polarity, quote, min(max(p.strength, 0.1), 1), p.constraint, p.withdrawn)
         for p in message.preferences
-        if _are_phrases(p.target) and (quote := _located(p.quote, text))
+        if _are_phrases(p.target) and (quote := _find_quote(p.quote, text))
     )
     claims = (
-        Claim(
-            one_line(f.subject),
-            "_".join(f.relation.lower().split()),
-            one_line(f.value),
-            quote,
-            withdrawn=f.withdrawn,
-        )
+        Claim(one_line(f.subject), _snake_case(f.relation), one_line(f.value), quote, withdrawn=f.withdrawn)
         for f in message.facts
-        if _are_phrases(f.subject, f.relation, f.value) and (quote := _located(f.quote, text))
+        if _are_phrases(f.subject, f.relation, f.value) and (quote := _find_quote(f.quote, text))
     )
     return Extraction(signals=tuple(signals), claims=tuple(claims))
 
 
+def _snake_case(phrase: str) -> str:
+    return "_".join(phrase.lower().split())
+
+
 def _are_phrases(*phrases: str) -> bool:
-    return all(0 < len(phrase.strip()) <= LONGEST_PHRASE for phrase in phrases)
+    return all(0 < len(phrase.strip()) <= MAX_PHRASE_CHARACTERS for phrase in phrases)
 
 
-def _located(quote: str, text: str) -> str | None:
+def _find_quote(quote: str, text: str) -> str | None:
     """The quote as it stands in the text, whatever its case, spacing and apostrophes."""
     pattern = regex.sub("['’]", "['’]", r"\s+".join(map(regex.escape, quote.split())))
     found = regex.search(pattern, text, regex.IGNORECASE) if any(map(str.isalnum, quote)) else None

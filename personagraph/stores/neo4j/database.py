@@ -1,11 +1,13 @@
 """One Neo4j database: connecting, its format version, transactions and errors."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.resources import files
+from operator import itemgetter
 from typing import Any, TypeVar
 
-from neo4j import GraphDatabase, ManagedTransaction, Record
+from neo4j import Driver, GraphDatabase, ManagedTransaction, Record, Session
 from neo4j.exceptions import (
     AuthError,
     ClientError,
@@ -17,99 +19,118 @@ from neo4j.exceptions import (
 )
 from pydantic import ValidationError
 
-from personagraph.records import PersonaGraphError
-from personagraph.stores.errors import closed, damaged, other_format
-from personagraph.stores.neo4j.address import SIGN_IN, Auth, credentials, read_address
+from personagraph.records import StoreError
+from personagraph.stores.common import closed_error, damaged_error, format_error
+from personagraph.stores.neo4j.address import SIGN_IN_ADVICE, Auth, credentials, read_address
 
 T = TypeVar("T")
 Transaction = ManagedTransaction
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONNECT_SECONDS = 10
 # Long enough for a server to restart.
 RETRY_SECONDS = 60
 
+_SET_FORMAT = """
+MERGE (s:PgStore {id: 1}) ON CREATE SET s.version = 0, s.written = 0, s.erased = 0
+SET s.format = $format, s.reset_version = coalesce(s.reset_version, s.version)
+"""
+
 
 class Database:
-    def __init__(self, location: str, auth: Auth | None) -> None:
+    """A connection pool whose transactions are retried, and whose errors are `StoreError`s."""
+
+    def __init__(self, location: str, auth: Auth | None, *, migrate: bool) -> None:
         self._address = read_address(location)
         self.name = str(self._address)
         self._closed = False
-        with self._clear_errors():
-            self._driver = GraphDatabase.driver(
-                self._address.server,
-                auth=credentials(auth),
-                telemetry_disabled=True,
-                notifications_min_severity="OFF",
-                connection_timeout=CONNECT_SECONDS,
-                max_transaction_retry_time=RETRY_SECONDS,
-                fetch_size=10_000,
-            )
+        self._auth = credentials(auth)
+        # By process id. A forked child must neither use nor close the sockets of its parent's driver.
+        self._drivers: dict[int, Driver] = {}
         try:
-            self._prepare()
+            self._prepare(migrate)
         except BaseException:
             self.close()
             raise
 
     def transact(self, work: Callable[[Transaction], T]) -> T:
-        """`work` must be safe to repeat. Reads go to a cluster's leader too, since a follower may lag."""
+        """Run `work`, which must be safe to repeat. Even reads go to a cluster's leader: followers lag."""
         if self._closed:
-            raise closed(self.name)
-        with self._clear_errors(), self._driver.session(database=self._address.database) as session:
-            with suppress(IncompleteCommit):  # the driver leaves this one to us, as it may have landed
+            raise closed_error(self.name)
+        with self._as_store_errors(), self._session() as session:
+            with suppress(IncompleteCommit):  # the driver does not retry a commit that may have landed
                 return session.execute_write(work)
             return session.execute_write(work)
 
     def query(self, cypher: str, read: Callable[[Record], T], /, **parameters: Any) -> list[T]:
+        """`read(row)` for each row. A row that it cannot read is reported as damage."""
         return self.transact(lambda tx: list(map(read, tx.run(cypher, parameters))))
+
+    def column(self, cypher: str, /, **parameters: Any) -> list[Any]:
+        """The values of a query that returns one column."""
+        return self.query(cypher, itemgetter(0), **parameters)
 
     def run(self, cypher: str, /, **parameters: Any) -> None:
         self.transact(lambda tx: tx.run(cypher, parameters).consume())
 
     def close(self) -> None:
-        if not self._closed:
-            self._closed = True
-            self._driver.close()
+        self._closed = True
+        if driver := self._drivers.pop(os.getpid(), None):
+            driver.close()
 
-    def _prepare(self) -> None:
+    def _session(self) -> Session:
+        driver = self._drivers.get(os.getpid()) or self._drivers.setdefault(os.getpid(), self._new_driver())
+        return driver.session(database=self._address.database)
+
+    def _new_driver(self) -> Driver:
+        return GraphDatabase.driver(
+            self._address.server,
+            auth=self._auth,
+            telemetry_disabled=True,
+            notifications_min_severity="OFF",
+            connection_timeout=CONNECT_SECONDS,
+            max_transaction_retry_time=RETRY_SECONDS,
+            fetch_size=10_000,
+        )
+
+    def _prepare(self, migrate: bool) -> None:
         # Not in a managed transaction, whose retries would hide a wrong address for a minute.
-        with self._clear_errors(), self._driver.session(database=self._address.database) as session:
+        with self._as_store_errors(), self._session() as session:
             found = session.run("MATCH (s:PgStore) RETURN s.format").value()
-        if not found:
+        if found and found[0] not in (1, FORMAT_VERSION):
+            raise format_error(self.name, found[0], FORMAT_VERSION)
+        if not found or (migrate and found[0] != FORMAT_VERSION):
             self._create_schema()
-        elif found[0] != FORMAT_VERSION:
-            raise other_format(self.name, found[0], FORMAT_VERSION)
 
     def _create_schema(self) -> None:
-        """The PgStore node comes last, so a half-made schema is finished by the next to open it."""
+        """Create a store, or migrate one of format 1, which lacks two indexes and `reset_version`.
+
+        The format is set last, so an interrupted run is finished by the next to open the store.
+        """
         schema = files(__package__).joinpath("schema.cypher").read_text(encoding="utf-8")
         for statement in filter(str.strip, schema.split(";\n")):
             try:
                 self.run(statement)
-            except PersonaGraphError as error:  # another process may have got there first
+            except StoreError as error:  # another process may have got there first
                 if not (isinstance(error.__cause__, ClientError) and "AlreadyExists" in error.__cause__.code):
                     raise
-        self.run(
-            "MERGE (s:PgStore {id: 1}) "
-            "ON CREATE SET s.format = $format, s.version = 0, s.written = 0, s.erased = 0",
-            format=FORMAT_VERSION,
-        )
+        self.run(_SET_FORMAT, format=FORMAT_VERSION)
 
     @contextmanager
-    def _clear_errors(self) -> Iterator[None]:
+    def _as_store_errors(self) -> Iterator[None]:
         try:
             yield
         except AuthError:
-            raise PersonaGraphError(f"{self.name}: the server refused the sign-in. {SIGN_IN}") from None
+            raise StoreError(f"{self.name}: the server refused the sign-in. {SIGN_IN_ADVICE}") from None
         except (ServiceUnavailable, SessionExpired, OSError) as error:
-            raise PersonaGraphError(
+            raise StoreError(
                 f"{self.name}: the server cannot be reached. Check that it runs, that this is its Bolt port, "
                 "and that the address starts with neo4j+s:// if it uses TLS. What was written is kept, so "
                 "an import can simply be run again."
             ) from error
         except Neo4jError as error:
-            raise PersonaGraphError(f"{self.name}: the server reports: {error.message}") from error
+            raise StoreError(f"{self.name}: the server reports: {error.message}") from error
         except DriverError as error:
-            raise PersonaGraphError(f"{self.name}: {error}. Check the address.") from error
+            raise StoreError(f"{self.name}: {error}. Check the address.") from error
         except (ValidationError, KeyError) as error:
-            raise damaged(self.name) from error
+            raise damaged_error(self.name) from error

@@ -12,9 +12,9 @@ from neo4j.time import DateTime
 from pydantic import TypeAdapter
 
 from personagraph.records import Document, Event, Extraction
-from personagraph.records.stored import Analysis, Identity, StoredDocument, StoredEvent
-from personagraph.stores.vectors import read_vectors, vector_bytes
-from personagraph.text.phrases import phrase_key
+from personagraph.records.stored import Analysis, ModelIdentity, StoredDocument, StoredEvent
+from personagraph.stores.common import read_vectors, vector_bytes
+from personagraph.text.terms import phrase_key
 
 Properties: TypeAlias = dict[str, Any]
 
@@ -29,12 +29,13 @@ def digest(*parts: object) -> str:
 
 
 def properties(record: Any, *, without: tuple[str, ...] = ()) -> Properties:
-    """The fields of a dataclass that are filled."""
+    """A dataclass's fields as properties, without the empty ones."""
     values = ((field.name, getattr(record, field.name)) for field in fields(record))
     return {name: _to_neo4j(v) for name, v in values if v not in (None, (), {}) and name not in without}
 
 
 def event_row(stored: StoredEvent) -> Properties:
+    """The event's `node`, `signals` and `claims`. `thread` is the indexed key of a turn's session."""
     event = stored.event
     place = {"order": stored.order, "position": stored.position, "previous": stored.previous}
     thread = {"thread": digest(event.user, event.session)} if event.kind == "message" else {}
@@ -46,7 +47,7 @@ def document_row(stored: StoredDocument) -> Properties:
     return _row(properties(stored.document), stored.analysis) | {"topics": topics}
 
 
-def read_event(record: Record) -> StoredEvent:
+def read_stored_event(record: Record) -> StoredEvent:
     node = _from_neo4j(record["node"])
     return StoredEvent(
         _EVENT.validate_python(node),
@@ -56,7 +57,7 @@ def read_event(record: Record) -> StoredEvent:
     )
 
 
-def read_bare_event(record: Record) -> Event:
+def read_event(record: Record) -> Event:
     return _EVENT.validate_python(_from_neo4j(record["node"]))
 
 
@@ -70,6 +71,7 @@ def _row(own: Properties, analysis: Analysis) -> Properties:
     analysed = {
         "mentions": [mention.name for mention in found.mentions] or None,
         "mention_types": [mention.type for mention in found.mentions] or None,
+        "disclosures": list(found.disclosures) or None,
         "passages": [offset for span in analysis.passages for offset in span],
         "vectors": vector_bytes(analysis.vectors),
         **analysis.made_by._asdict(),
@@ -88,12 +90,13 @@ def _read_analysis(node: Properties, record: Record) -> Analysis:
         for part in ("signals", "claims")
     }
     extraction = {"mentions": [{"name": name, "type": kind} for name, kind in named], **found}
+    extraction["disclosures"] = node.get("disclosures", [])
     passages = tuple(zip(node["passages"][::2], node["passages"][1::2], strict=False))
     return Analysis(
         _EXTRACTION.validate_python(extraction),
         passages,
         read_vectors(node["vectors"], len(passages)),
-        Identity(node["embedder"], node["extractor"]),
+        ModelIdentity(node["embedder"], node["extractor"]),
     )
 
 
@@ -104,7 +107,7 @@ def _to_neo4j(value: object) -> object:
 
 
 def _from_neo4j(node: Properties) -> Properties:
-    for name in ("time", "since"):
+    for name in ("time", "since", "until"):
         if isinstance(value := node.get(name), DateTime):
             node[name] = value.to_native().replace(tzinfo=UTC if value.tzinfo else None)
     if "metadata" in node:

@@ -1,143 +1,178 @@
-"""One SQLite file: its connections, transactions and errors."""
+"""One SQLite file: its transactions and errors."""
 
+import logging
 import os
 import sqlite3
-import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import starmap
 from pathlib import Path
+from sqlite3 import Connection
+from typing import Any, TypeVar
 
-from personagraph.records import PersonaGraphError
-from personagraph.stores.errors import closed, damaged
-from personagraph.stores.sqlite.formats import format_of, is_current, make_current, not_a_store
+from personagraph.records import StoreError
+from personagraph.stores.common import damaged_error
+from personagraph.stores.sqlite import formats
+from personagraph.stores.sqlite.connections import IN_MEMORY, BusyError, Connections
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 # Long enough for another process to vacuum a large file.
-BUSY_SECONDS = 600.0
+LONG_WAIT_SECONDS = 600.0
+# For writes that may be skipped: a query must not stall in order to cache its results.
+SHORT_WAIT_SECONDS = 0.25
 # SQLite's own wait cannot be interrupted, and backs off so far that a busy writer would starve the others.
 POLL_SECONDS = 0.002
-IN_MEMORY = ":memory:"
-
-
-class BusyError(PersonaGraphError):
-    """The wait for another connection ran out."""
-
-
-class _Link:
-    """A connection, for one thread at a time."""
-
-    def __init__(self, path: str) -> None:
-        self.connection = sqlite3.connect(path, timeout=0.02, isolation_level=None, check_same_thread=False)
-        self.lock = threading.Lock()
 
 
 class Database:
-    """Reads have a connection of their own, so they never queue behind a write."""
+    """Writes take turns on one connection. Each read borrows one from a pool, so it waits for nothing.
 
-    def __init__(self, location: str) -> None:
+    An in-memory database has only the one connection. To hold it briefly, callers fetch their rows
+    within a transaction and `parse` them after it.
+    """
+
+    def __init__(self, location: str, *, migrate: bool) -> None:
         self.name = location
-        self._closed = False
-        path = location if location == IN_MEMORY else _private_file(location)
-        with self._clear_errors():
-            self._writer = _Link(path)
-            self._reader = self._writer if location == IN_MEMORY else _Link(path)
+        self._path: Path | None
+        self._path, self._is_new = (None, False) if location == IN_MEMORY else _private_file(location)
+        self._connections = Connections(
+            location, f"{self._path.as_uri()}?mode=rw" if self._path else location
+        )
         try:
-            self._prepare()
+            self._prepare(migrate)
         except BaseException:
             self.close()
             raise
 
-    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
-        return self._transaction(self._reader, "BEGIN", BUSY_SECONDS)
+    def reading(self) -> AbstractContextManager[Connection]:
+        """A transaction that sees one snapshot of the store."""
+        borrowed = self._connections.reader() if self._path else self._connections.writer(LONG_WAIT_SECONDS)
+        return self._transaction(borrowed, "BEGIN", LONG_WAIT_SECONDS)
 
-    def writing(self, wait: float = BUSY_SECONDS) -> AbstractContextManager[sqlite3.Connection]:
-        return self._transaction(self._writer, "BEGIN IMMEDIATE", wait)
+    def writing(self, wait: float = LONG_WAIT_SECONDS) -> AbstractContextManager[Connection]:
+        return self._transaction(self._connections.writer(wait), "BEGIN IMMEDIATE", wait)
 
-    def scrub(self, wait: float) -> None:
+    def select(self, query: str, *parameters: object) -> list[Any]:
+        """The rows of one query."""
+        with self.reading() as db:
+            return db.execute(query, parameters).fetchall()
+
+    def column(self, query: str, *parameters: object) -> list[Any]:
+        """The values of a query that selects one column."""
+        return [value for (value,) in self.select(query, *parameters)]
+
+    def parse(self, read: Callable[..., T], rows: Iterable[Any]) -> list[T]:
+        """`read(*row)` for each row. A row that it cannot read is reported as damage."""
+        with self._as_store_errors():
+            return list(starmap(read, rows))
+
+    def vacuum(self, wait: float) -> None:
         """Leave no deleted byte in the file or its log. `secure_delete` alone misses some."""
-        with self._holding(self._writer, wait) as connection:
-            self._patiently(connection, "VACUUM", wait)
+        with self._borrow_writer(wait) as db:
+            self._execute_when_free(db, "VACUUM", wait)
             deadline = time.monotonic() + wait
-            while self._patiently(connection, "PRAGMA wal_checkpoint(TRUNCATE)", wait).fetchone()[0]:
+            while self._execute_when_free(db, "PRAGMA wal_checkpoint(TRUNCATE)", wait)[0][0]:
                 self._pause(deadline)
 
     def close(self) -> None:
-        self._closed = True
-        for link in (self._reader, self._writer):
-            with link.lock:
-                link.connection.close()
+        self._connections.close()
 
-    @contextmanager
-    def _transaction(self, link: _Link, begin: str, wait: float) -> Iterator[sqlite3.Connection]:
-        with self._holding(link, wait) as connection, connection:
-            self._patiently(connection, begin, wait)
-            self._patiently(connection, "PRAGMA schema_version", wait).fetchall()  # takes the snapshot
-            yield connection
-
-    @contextmanager
-    def _holding(self, link: _Link, wait: float) -> Iterator[sqlite3.Connection]:
-        if not link.lock.acquire(timeout=wait):
-            self._pause(0)
+    def delete_if_unused(self) -> None:
+        """Delete a file that this object created, unless it has been written to or is open elsewhere."""
+        if not (self._path and self._is_new):
+            return
+        self._connections.pause()
+        self._connections.resume()
         try:
-            if self._closed:
-                raise closed(self.name)
-            with self._clear_errors():
-                yield link.connection
-        finally:
-            link.lock.release()
+            with self._connections.writer(SHORT_WAIT_SECONDS) as db:
+                db.execute("PRAGMA locking_mode = EXCLUSIVE")
+                db.execute("PRAGMA journal_mode = DELETE")  # this fails if any other connection is open
+                if db.execute("SELECT clock FROM store").fetchone()[0]:
+                    db.execute("PRAGMA journal_mode = WAL")
+                else:
+                    self._path.unlink()
+        except (sqlite3.Error, OSError, StoreError) as error:
+            logger.info("The empty store %s was kept: %s", self.name, error)
 
-    def _patiently(self, connection: sqlite3.Connection, statement: str, wait: float) -> sqlite3.Cursor:
+    def _prepare(self, migrate: bool) -> None:
+        """Create the tables of a new store, or migrate an old one."""
+        with self.reading() as db:
+            found = formats.format_of(db, self.name)
+        if found == formats.FORMAT_VERSION or (found and not migrate):
+            return
+        try:
+            with self._borrow_writer(LONG_WAIT_SECONDS) as db:
+                self._execute_when_free(db, "PRAGMA journal_mode = WAL", LONG_WAIT_SECONDS)
+            with self.writing() as db:
+                formats.make_current(db, self.name)
+        except StoreError as error:
+            if not (found and error_code(error.__cause__) == sqlite3.SQLITE_READONLY):
+                raise
+            logger.info("%s is read-only, so it stays in format %d.", self.name, found)
+
+    @contextmanager
+    def _borrow_writer(self, wait: float) -> Iterator[Connection]:
+        with self._as_store_errors(), self._connections.writer(wait) as db:
+            yield db
+
+    @contextmanager
+    def _transaction(
+        self, borrowed: AbstractContextManager[Connection], begin: str, wait: float
+    ) -> Iterator[Connection]:
+        with self._as_store_errors(), borrowed as db, db:
+            self._execute_when_free(db, begin, wait)
+            self._execute_when_free(db, "PRAGMA schema_version", wait)  # takes the snapshot
+            yield db
+
+    def _execute_when_free(self, db: Connection, statement: str, wait: float) -> list[Any]:
         deadline = time.monotonic() + wait
         while True:
             try:
-                return connection.execute(statement)
+                return db.execute(statement).fetchall()
             except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                if error_code(error) != sqlite3.SQLITE_BUSY:
                     raise
             self._pause(deadline)
 
     def _pause(self, deadline: float) -> None:
         if time.monotonic() > deadline:
-            raise BusyError(
-                f"{self.name}: another program has held it for too long. End that, and try again."
-            )
+            raise BusyError(self.name)
         time.sleep(POLL_SECONDS)
 
-    def _prepare(self) -> None:
-        with self.reading() as connection:
-            if is_current(format_of(connection, self.name)):
-                return
-        with self._holding(self._writer, BUSY_SECONDS) as connection:
-            self._patiently(connection, "PRAGMA journal_mode = WAL", BUSY_SECONDS).fetchall()
-        with self.writing() as connection:
-            make_current(connection, self.name)
-
     @contextmanager
-    def _clear_errors(self) -> Iterator[None]:
+    def _as_store_errors(self) -> Iterator[None]:
         try:
             yield
         except ValueError as error:
-            raise damaged(self.name) from error
+            raise damaged_error(self.name) from error
         except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-                raise (not_a_store if code == sqlite3.SQLITE_NOTADB else damaged)(self.name) from error
-            raise PersonaGraphError(
-                f"{self.name}: {error}. Check the file, its permissions and the free disk space."
-            ) from error
+            if error_code(error) == sqlite3.SQLITE_NOTADB:
+                raise formats.not_a_store_error(self.name) from error
+            if error_code(error) == sqlite3.SQLITE_CORRUPT:
+                raise damaged_error(self.name) from error
+            advice = "Check the file, its permissions and the free disk space."
+            raise StoreError(f"{self.name}: {error}. {advice}") from error
 
 
-def _private_file(location: str) -> str:
-    """The file's path. A new one is made readable by its owner only, since it holds private histories."""
-    path = Path(location).expanduser()
+def error_code(error: BaseException | None) -> int:
+    """SQLite's primary result code, or 0 for an error that is not SQLite's."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _private_file(location: str) -> tuple[Path, bool]:
+    """The file's absolute path, and whether it is new. A new file is made readable by its owner only."""
+    path, is_new = Path(location).expanduser(), False
     try:
         with suppress(FileExistsError):
             os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+            is_new = True
     except OSError as error:
-        raise PersonaGraphError(
-            f"{location}: cannot be created: {error.strerror}. Check its folder."
-        ) from error
+        raise StoreError(f"{location}: cannot be created: {error.strerror}. Check its folder.") from error
     # SQLite takes a file of one byte for an empty database, and would overwrite it.
     if path.is_dir() or (path.is_file() and path.stat().st_size == 1):
-        raise not_a_store(location)
-    return str(path)
+        raise formats.not_a_store_error(location)
+    return path.resolve(), is_new

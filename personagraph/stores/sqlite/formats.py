@@ -1,47 +1,53 @@
-"""The file's format: making it, recognising it, and migrating an older one."""
+"""The file's format: recognising it, creating it, and migrating an older one."""
 
 from collections.abc import Callable, Mapping
 from importlib.resources import files
 from sqlite3 import Connection
 
-from personagraph.records import PersonaGraphError
-from personagraph.stores.errors import other_format
+from personagraph.records import StoreError
+from personagraph.stores.common import format_error
 
 APPLICATION_ID = int.from_bytes(b"PGRF")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+
+def _track_document_changes(db: Connection) -> None:
+    db.execute("ALTER TABLE store ADD COLUMN reset_version INTEGER NOT NULL DEFAULT 0")
+    db.execute("UPDATE store SET reset_version = shared_version")
+    db.execute("CREATE TABLE document_changes (id TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID")
+    db.execute("CREATE INDEX document_changes_by_version ON document_changes (version)")
+
+
 # By the format that each starts from. Keep a store of every format in tests/stores/formats/.
-MIGRATIONS: Mapping[int, Callable[[Connection], object]] = {}
+# A read-only file cannot be migrated, so every read must also work on the older formats.
+MIGRATIONS: Mapping[int, Callable[[Connection], object]] = {1: _track_document_changes}
 
 
-def format_of(connection: Connection, name: str) -> int:
-    """0 for a database with nothing in it. What cannot become a current store is refused untouched."""
-    (application,) = connection.execute("PRAGMA application_id").fetchone()
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if application == 0 and not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+def format_of(db: Connection, name: str) -> int:
+    """The store's format, or 0 for an empty database. Raises for a newer format or a foreign file."""
+    (application,) = db.execute("PRAGMA application_id").fetchone()
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    if application == 0 and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
         return 0
     if application != APPLICATION_ID:
-        raise not_a_store(name)
+        raise not_a_store_error(name)
     if version != FORMAT_VERSION and version not in MIGRATIONS:
-        raise other_format(name, version, FORMAT_VERSION)
+        raise format_error(name, version, FORMAT_VERSION)
     return int(version)
 
 
-def is_current(version: int) -> bool:
-    return version == FORMAT_VERSION
-
-
-def make_current(connection: Connection, name: str) -> None:
-    """Within the caller's transaction. Another process may have got there first."""
-    if version := format_of(connection, name):
+def make_current(db: Connection, name: str) -> None:
+    """Create or migrate the store within the caller's transaction, unless another process already has."""
+    if version := format_of(db, name):
         for older in range(version, FORMAT_VERSION):
-            MIGRATIONS[older](connection)
+            MIGRATIONS[older](db)
     else:
         # executescript would commit the open transaction.
         for statement in files(__package__).joinpath("schema.sql").read_text(encoding="utf-8").split(";\n"):
-            connection.execute(statement)
-        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            db.execute(statement)
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
-def not_a_store(location: str) -> PersonaGraphError:
-    return PersonaGraphError(f"{location}: not a personagraph store. Give a store's path, or a new one.")
+def not_a_store_error(location: str) -> StoreError:
+    return StoreError(f"{location}: not a personagraph store. Give a store's path, or a new one.")

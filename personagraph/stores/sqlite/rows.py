@@ -1,59 +1,69 @@
-"""Records to rows and back."""
+"""Records to rows and back, and the small queries that the tables' modules share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC
+from sqlite3 import Connection
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from personagraph.records import Document, Event, Extraction
-from personagraph.records.stored import (
-    Analysis,
-    Identity,
-    Partition,
-    Span,
-    StoredDocument,
-    StoredEvent,
-    Summary,
-)
-from personagraph.stores.vectors import read_vectors, vector_bytes
+from personagraph.records.stored import Analysis, ModelIdentity, Span, StoredDocument, StoredEvent, Version
+from personagraph.stores.common import read_vectors, to_json, vector_bytes
+from personagraph.stores.protocols import batches
+
+# Older versions of SQLite allow a statement 999 parameters.
+MAX_PARAMETERS = 512
 
 
 @dataclass(frozen=True, slots=True)
-class _Findings:
-    """An analysis without its vectors."""
+class _AnalysisRecord:
+    """The part of an analysis that is stored as JSON: all but its vectors."""
 
     extraction: Extraction
     passages: tuple[Span, ...]
-    made_by: Identity
+    made_by: ModelIdentity
 
 
-_EVENT = TypeAdapter(Event)
+_ANALYSIS = TypeAdapter(_AnalysisRecord)
 _DOCUMENT = TypeAdapter(Document)
-_EXTRACTION = TypeAdapter(Extraction)
-_FINDINGS = TypeAdapter(_Findings)
-_SUMMARY = TypeAdapter(Summary)
-_PARTITION = TypeAdapter(Partition)
+_EVENT = TypeAdapter(Event)
 
 
-def event_rows(events: Sequence[StoredEvent], version: int) -> Iterator[tuple[Any, ...]]:
-    """Events of one item share their analysis."""
+def read_version(db: Connection, user: str) -> Version:
+    query = "SELECT coalesce((SELECT version FROM users WHERE id = ?), 0), shared_version FROM store"
+    return Version(*db.execute(query, (user,)).fetchone())
+
+
+def next_version(db: Connection) -> int:
+    """Advance the store's clock, and return it."""
+    db.execute("UPDATE store SET clock = clock + 1")
+    return int(db.execute("SELECT clock FROM store").fetchone()[0])
+
+
+def select_in(db: Connection, query: str, parameters: Sequence[str], values: Iterable[str]) -> list[Any]:
+    """The rows of a query that ends in `IN`, for any number of values."""
+    found = []
+    for some in batches(list(set(values)), MAX_PARAMETERS):
+        found += db.execute(f"{query} ({','.join('?' * len(some))})", (*parameters, *some)).fetchall()
+    return found
+
+
+def event_rows(events: Sequence[StoredEvent]) -> list[tuple[Any, ...]]:
+    """Rows of the table `events`, without the version. An analysis that events share is encoded once."""
     cells = {analysis: _analysis_cells(analysis) for analysis in {stored.analysis for stored in events}}
-    for stored in events:
-        event = stored.event
-        keys = (event.user, event.id, event.kind, event.session, stored.order)
-        yield *keys, stored.position, stored.previous, _json(_EVENT, event), *cells[stored.analysis], version
+    return [(*_event_cells(stored), *cells[stored.analysis]) for stored in events]
 
 
-def read_event(
-    position: int, previous: str | None, record: str, findings: str, vectors: bytes
+def read_stored_event(
+    position: int, previous: str | None, record: str, analysis: str, vectors: bytes
 ) -> StoredEvent:
-    analysis = _read_analysis(findings, vectors)
-    return StoredEvent(read_bare_event(record), position, previous=previous, analysis=analysis)
+    event = read_event(record)
+    return StoredEvent(event, position, previous=previous, analysis=_read_analysis(analysis, vectors))
 
 
-def read_bare_event(record: str) -> Event:
+def read_event(record: str) -> Event:
     event = _EVENT.validate_json(record)
     if event.time:  # pydantic has a UTC of its own, and `replace` would triple the time that this takes
         object.__setattr__(event, "time", event.time.astimezone(UTC))
@@ -61,47 +71,25 @@ def read_bare_event(record: str) -> Event:
 
 
 def document_row(stored: StoredDocument) -> tuple[Any, ...]:
-    return stored.document.id, _json(_DOCUMENT, stored.document), *_analysis_cells(stored.analysis)
+    return stored.document.id, to_json(_DOCUMENT, stored.document), *_analysis_cells(stored.analysis)
 
 
-def read_document(record: str, findings: str, vectors: bytes) -> StoredDocument:
-    return StoredDocument(_DOCUMENT.validate_json(record), _read_analysis(findings, vectors))
+def read_document(record: str, analysis: str, vectors: bytes) -> StoredDocument:
+    return StoredDocument(_DOCUMENT.validate_json(record), _read_analysis(analysis, vectors))
 
 
-def extraction_cell(extraction: Extraction) -> str:
-    return _json(_EXTRACTION, extraction)
-
-
-def read_extraction(record: str) -> Extraction:
-    return _EXTRACTION.validate_json(record)
-
-
-def summary_cell(summary: Summary) -> str:
-    return _json(_SUMMARY, summary)
-
-
-def read_summary(record: str) -> Summary:
-    return _SUMMARY.validate_json(record)
-
-
-def partition_cell(partition: Partition) -> str:
-    return _json(_PARTITION, partition)
-
-
-def read_partition(record: str) -> Partition:
-    return _PARTITION.validate_json(record)
-
-
-def _json(adapter: TypeAdapter[Any], record: object) -> str:
-    return adapter.dump_json(record, exclude_defaults=True).decode()
+def _event_cells(stored: StoredEvent) -> tuple[Any, ...]:
+    event = stored.event
+    keys = event.user, event.id, event.kind, event.session, stored.order
+    return *keys, stored.position, stored.previous, to_json(_EVENT, event)
 
 
 def _analysis_cells(analysis: Analysis) -> tuple[str, bytes]:
-    findings = _Findings(analysis.extraction, analysis.passages, analysis.made_by)
-    return _json(_FINDINGS, findings), vector_bytes(analysis.vectors)
+    record = _AnalysisRecord(analysis.extraction, analysis.passages, analysis.made_by)
+    return to_json(_ANALYSIS, record), vector_bytes(analysis.vectors)
 
 
-def _read_analysis(record: str, blob: bytes) -> Analysis:
-    findings = _FINDINGS.validate_json(record)
-    vectors = read_vectors(blob, len(findings.passages))
-    return Analysis(findings.extraction, findings.passages, vectors, findings.made_by)
+def _read_analysis(text: str, blob: bytes) -> Analysis:
+    record = _ANALYSIS.validate_json(text)
+    vectors = read_vectors(blob, len(record.passages))
+    return Analysis(record.extraction, record.passages, vectors, record.made_by)

@@ -1,5 +1,6 @@
 -- One row. `clock` rises with every write; a version is the clock at the write that made it.
--- `written` counts events, `erased` forgettings, and `scrubbed` those of which no byte is left.
+-- `written` counts events, `erased` erasures, and `scrubbed` the erasures of which no byte is left.
+-- `reset_version` is the shared version at the last rebuild or migration, which outdates every graph.
 CREATE TABLE store (
     clock INTEGER NOT NULL,
     written INTEGER NOT NULL,
@@ -7,9 +8,10 @@ CREATE TABLE store (
     scrubbed INTEGER NOT NULL,
     shared_version INTEGER NOT NULL,
     embedder TEXT,
-    extractor TEXT
+    extractor TEXT,
+    reset_version INTEGER NOT NULL DEFAULT 0
 );
-INSERT INTO store VALUES (0, 0, 0, 0, 0, NULL, NULL);
+INSERT INTO store VALUES (0, 0, 0, 0, 0, NULL, NULL, 0);
 
 CREATE TABLE users (
     id TEXT PRIMARY KEY,
@@ -50,6 +52,10 @@ CREATE TABLE documents (
 
 -- So that an item which was taken out of the catalogue is not recommended from the logs.
 CREATE TABLE removed_documents (id TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- When each document was last put or removed, so that only the users who refer to it are loaded again.
+CREATE TABLE document_changes (id TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX document_changes_by_version ON document_changes (version);
 
 CREATE TABLE topics (
     topic TEXT NOT NULL,

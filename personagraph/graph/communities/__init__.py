@@ -1,0 +1,1 @@
+"""Communities: clustering a user's events by topic, and summarizing each cluster."""

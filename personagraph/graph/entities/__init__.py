@@ -1,0 +1,1 @@
+"""Entities: which names mean the same thing, and which events mention each."""

@@ -1,0 +1,1 @@
+"""The indexes that search runs on: vectors, keywords, conversations and event features."""

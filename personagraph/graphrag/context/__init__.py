@@ -1,0 +1,1 @@
+"""Packing what was retrieved into a prompt, within a token budget."""

@@ -1,0 +1,1 @@
+"""Writing a cited answer from a context, with or without an LLM."""

@@ -1,0 +1,1 @@
+"""Sharing the analysis of texts with worker processes or a Dask cluster."""

@@ -1,0 +1,1 @@
+"""Opening files, folders and archives as bytes or text."""

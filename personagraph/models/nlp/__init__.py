@@ -1,0 +1,1 @@
+"""The spaCy pipeline: finding it, loading it and running it."""

@@ -1,0 +1,1 @@
+"""The shared catalogue: document search, recommendation, and predicted labels and ratings."""

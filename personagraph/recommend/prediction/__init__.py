@@ -1,0 +1,1 @@
+"""Predicting the label or the rating that a user would give."""

@@ -1,0 +1,118 @@
+"""Forgetting: choosing the events, and removing them from the store and from this process's caches."""
+
+import logging
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from personagraph.graph import UserGraph
+from personagraph.graph.history import HistoryEntry
+from personagraph.graph.lookup import names_behind
+from personagraph.indexing.changes import PendingWrite, prepare_erasure
+from personagraph.models.usage import UsageTracker
+from personagraph.records import Event
+from personagraph.records.extraction import THE_USER
+from personagraph.runtime.services import Services
+from personagraph.stores import ProjectionStore
+from personagraph.text.naming import Subject
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """An event must meet each condition that is given."""
+
+    ids: Collection[str] | None = None
+    about: str | None = None
+    before: datetime | None = None
+
+    def matching(self, graph: UserGraph) -> list[Event]:
+        phrases = [] if self.about is None else [self.about, *names_behind(graph, self.about)]
+        about = {id for phrase in phrases for id in _ids_about(graph, phrase)}
+        return [
+            event
+            for event in (entry.event for entry in graph.history)
+            if (self.ids is None or event.id in self.ids)
+            and (self.about is None or event.id in about)
+            and (self.before is None or (event.time and event.time < self.before))
+        ]
+
+
+def forget_events(
+    services: Services, users: Iterable[str], selection: Selection, dry_run: bool
+) -> list[Event]:
+    """Erase each user's selected events, and then scrub the store's bytes once."""
+    if dry_run:
+        return [event for user in users for event in selection.matching(services.graphs.load(user))]
+    erased = {user: events for user in users if (events := _erase(services, user, selection))}
+    _finish(services, erased)
+    for user in erased if isinstance(services.store, ProjectionStore) else ():
+        services.graphs.project(user)
+    return [event for events in erased.values() for event in events]
+
+
+def forget_user(services: Services, user: str) -> int:
+    """Erase all of a user, and return the number of their events."""
+    services.session_marks.pop(user, None)
+    erasures = services.store.counters().erased
+    count = services.store.erase_user(user)
+    services.graphs.evict(user)
+    _finish(services, [user] if services.store.counters().erased != erasures else [])
+    return count
+
+
+def _erase(services: Services, user: str, selection: Selection) -> list[Event]:
+    chosen: list[Event] = []
+
+    def prepare() -> list[PendingWrite]:
+        graph = services.graphs.load(user)
+        chosen[:] = selection.matching(graph)
+        history = [entry.stored for entry in graph.history]
+        return [prepare_erasure(services.store, user, graph.version, history, chosen)] if chosen else []
+
+    services.session_marks.pop(user, None)
+    services.writer.write(prepare, UsageTracker(warn=True))
+    if chosen:
+        services.graphs.evict(user)
+    return chosen
+
+
+def _finish(services: Services, users: Collection[str]) -> None:
+    """Even if no user lost anything, an erasure that was interrupted earlier is finished."""
+    if users:
+        services.analyser.clear()
+        services.crowd.clear()
+        logger.info("Forgot events of %d users.", len(users))
+    services.store.scrub(services.settings.erase_timeout)
+
+
+def _ids_about(graph: UserGraph, phrase: str) -> set[str]:
+    """The events that name the phrase in any field, or that mention an entity by another of its names."""
+    subject, ids = Subject(phrase), set[str]()
+    for entity in graph.entity_records:
+        if any(map(subject.is_named_in, (entity.name, *entity.aliases))):
+            ids.update(entity.evidence)
+    unseen = (entry for entry in graph.history if entry.event.id not in ids)
+    return ids | {entry.event.id for entry in unseen if any(map(subject.is_named_in, _texts(entry)))}
+
+
+def _texts(entry: HistoryEntry) -> Iterator[str]:
+    """The event's fields, and what it makes statements about: "I love it" may be about the turn before."""
+    event, found = entry.event, entry.extraction
+    fields = [event.text, event.title, event.item, event.speaker, event.label, entry.tags, event.metadata]
+    if claim := entry.corrected_claim:  # the rest of it is our wording
+        fields = [
+            claim.subject if claim.subject != THE_USER else None,
+            claim.relation.partition("has_")[2],
+            claim.value,
+        ]
+    return _strings([fields, [s.target for s in found.signals], [claim.value for claim in found.claims]])
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, Mapping | list | tuple):
+        for each in value.items() if isinstance(value, Mapping) else value:
+            yield from _strings(each)
+    elif value is not None:
+        yield str(value)

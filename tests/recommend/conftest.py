@@ -1,0 +1,1 @@
+from tests.recommend.cinema import cinema  # noqa: F401
