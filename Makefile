@@ -16,8 +16,9 @@ demo: $(INSTALLED)
 	@$(BIN)/personagraph demo
 
 # Many tests start Python, which without cached bytecode would compile spaCy each time.
+# The workers already fill the cores, and PyTorch's threads would spin while they wait for one.
 test: $(INSTALLED)
-	FULL=$(FULL) PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadgroup --durations=15
+	FULL=$(FULL) OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadgroup --durations=15
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
