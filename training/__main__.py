@@ -20,7 +20,8 @@ from training.augmentation import augmented
 from training.corpus import HELD_OUT_STRIDE, Example, load_corpus
 from training.export import export, fit_whitening
 from training.gate import fit_gate
-from training.network import ENCODER, Network, train
+from training.loop import train
+from training.network import ENCODER, ENCODER_RATE, Network
 from training.targets import Targets, targets_of
 
 WHITENING_MESSAGES = 1000
@@ -50,8 +51,10 @@ def main() -> None:
     np.save(options.out / "gate.npy", fit_gate(examples))
     torch.manual_seed(0)
     network = Network()
-    train(network, epoch, options.epochs)
-    export(network, options.out / "reader.onnx")
+    train(network, epoch, options.epochs, ENCODER_RATE)
+    export(
+        network, ["ids", "segments"], ["relations", "flags", "owners", "hidden"], options.out / "reader.onnx"
+    )
     print(scoring.score(finish(options.out, examples, held_out), held_out))
 
 

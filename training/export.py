@@ -1,4 +1,4 @@
-"""Exporting the trained network as an int8 ONNX model, and the whitening of its hidden states."""
+"""Exporting a trained network as an int8 ONNX model, and the whitening of the reader's hidden states."""
 
 from collections.abc import Iterable
 from copy import deepcopy
@@ -15,7 +15,6 @@ from torch import Tensor, nn
 
 from personagraph.models.reader import Reader
 from personagraph.models.reader.windows import Window
-from training.network import Network
 
 # Added to each variance, as a share of their mean, so that whitening does not magnify noise.
 SHRINKAGE = 0.1
@@ -47,16 +46,15 @@ class _AttentionOperator(torch.autograd.Function):
         )
 
 
-def export(network: Network, path: Path) -> None:
+def export(network: Any, inputs: list[str], outputs: list[str], path: Path) -> None:
     """Weights get seven bits, since eight overflow on processors without VNNI."""
     network = deepcopy(network)
     for layer in network.encoder.encoder.layer:
         layer.attention.self = _FusedAttention(layer.attention.self)
-    sample = torch.ones((1, 9), dtype=torch.long), torch.zeros((1, 9), dtype=torch.long)
-    inputs, outputs = ["ids", "segments"], ["relations", "flags", "owners", "hidden"]
+    sample = tuple(torch.ones((1, 9), dtype=torch.long) for _ in inputs)
     with TemporaryDirectory() as folder:
         draft = str(Path(folder, "float.onnx"))
-        axes = {name: {1: "tokens"} for name in (*inputs, *outputs)} | {"owners": {1: "tokens", 2: "tokens"}}
+        axes = {name: {1: "tokens"} for name in inputs}
         options: dict[str, Any] = {"dynamic_axes": axes, "opset_version": 17, "dynamo": False}
         torch.onnx.export(network, sample, draft, input_names=inputs, output_names=outputs, **options)
         fusions = FusionOptions("bert")

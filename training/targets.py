@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,13 +16,17 @@ IGNORED = -1
 _NOT_TASTES = np.array([relation not in TASTES for relation in RELATIONS])
 
 
-class Targets(NamedTuple):
+@dataclass(frozen=True)
+class Targets:
     """For each token: the relations that count as right, its flags, and the token that names its owner."""
 
     window: Window
     relations: np.ndarray
     flags: np.ndarray
     owners: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.window.ids)
 
 
 def targets_of(example: Example, tokenizer: Any) -> Iterator[Targets]:

@@ -26,7 +26,7 @@ def review_draft(llm: ChatModel | None, pool: MessagePool, evidence: Evidence, d
         pool.post(COGNITIVE, f"had the draft revised, since it {join_with_and(faults)}")
         return revise(llm, draft, partial(_faults, evidence))
     missing = [word for word in evidence.missing if set(terms(word)).isdisjoint(terms(draft.context.text))]
-    is_fact = evidence.found.plan.intent == "fact"
+    is_fact = evidence.found.plan.is_factual
     if not llm and draft.citations and is_fact and missing and (is_weak(evidence) or len(missing) > 1):
         pool.post(COGNITIVE, "added that the evidence is thin")
         caveat = f"This may not be the answer: nothing found has “{' '.join(missing)}”."

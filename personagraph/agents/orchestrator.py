@@ -11,7 +11,7 @@ from personagraph.agents.pool import AgentContext, Evidence, MessagePool, Sessio
 from personagraph.graphrag.context.builder import MAX_DOCUMENTS
 from personagraph.graphrag.retrieval.retriever import Retrieval
 from personagraph.models import ChatModel
-from personagraph.queries import intent
+from personagraph.models.questions import parse_question
 from personagraph.recommend.matching import context_threshold
 from personagraph.records import Answer, Event, Hit, Records, Step
 from personagraph.text.formatting import pluralize
@@ -98,7 +98,9 @@ def _reordered(evidence: Evidence, query: str) -> Retrieval:
     rows = [found.graph.row_of[id] for id in ids if id in found.graph.row_of]
     scores = found.scores.copy()
     scores[rows] = np.sort(found.scores[rows])[::-1]
-    plan = replace(found.plan, text=query, intent=intent.read_intent(query))
+    plan = found.plan
+    if query != plan.text:
+        plan = replace(plan, text=query, resolved=query, question=parse_question(query))
     return replace(found, plan=plan, scores=scores)
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from personagraph.agents.pool import AgentContext, Candidate, Evidence, MessagePool, ResolvedQuery
-from personagraph.queries.intent import is_question
 from personagraph.records.stored import Vectors
 from personagraph.text.formatting import pluralize
+from personagraph.text.passages import is_question
 from personagraph.text.terms import terms
 
 DOCUMENT_RANKING = "document ranking"
@@ -31,7 +31,7 @@ def rerank(context: AgentContext, pool: MessagePool) -> None:
         return
     session_vector = resolved.session_vector if resolved else None
     query_terms = set(evidence.found.plan.terms)
-    wants_fact = is_question(pool.question) and evidence.found.plan.intent == "fact"
+    wants_fact = is_question(pool.question) and evidence.found.plan.is_factual
     scored: list[Candidate] = []
     for candidate in evidence.candidates:
         factor = 1 + SESSION_WEIGHT * max(_cosine(candidate.vector, session_vector), 0)

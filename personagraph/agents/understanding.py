@@ -10,8 +10,9 @@ from personagraph.graph.facts import DID
 from personagraph.graph.preferences.state import DECISIVE_STRENGTH
 from personagraph.graphrag.retrieval.relevance import rank_preferences
 from personagraph.models.embedders import normalize
-from personagraph.queries.intent import is_about_self, is_question
+from personagraph.queries.people import is_about_self
 from personagraph.text.formatting import shortened
+from personagraph.text.passages import is_question
 from personagraph.text.terms import STOPWORDS, words
 
 LIVE_SESSION = "live session"

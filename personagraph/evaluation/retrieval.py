@@ -13,6 +13,7 @@ from personagraph.records import Event, InputError
 from personagraph.text.terms import words
 
 HITS_FOR_SESSIONS = 100  # enough hits to span k distinct sessions
+SESSION_RANKS = (5, 10)
 QUOTE_WORDS = 8
 
 Events = Mapping[str, Mapping[str, Event]]  # by user and event id
@@ -29,10 +30,16 @@ def score_retrieval(name: str, experiment: Experiment, data: RetrievalSet) -> Re
         cases: dict[str, list[float]] = defaultdict(list)
         for question in data.questions:
             user = graph.user(question.user)
-            found = _search(user, question, mode, data, events)
+            own = events[question.user]
+            hits = [hit.id for hit in user.search(question.text, HITS_FOR_SESSIONS, mode=mode)]
+            sessions = list(dict.fromkeys(_session(own[id]) for id in hits))
+            found = (sessions if data.by_session else hits)[: data.k]
             cases[f"recall@{data.k}"].append(recall := metrics.recall(found, question.gold))
             cases["MRR"].append(metrics.reciprocal_rank(found, question.gold))
             cases[f"nDCG@{data.k}"].append(metrics.ndcg(found, question.gold, data.k))
+            gold = question.gold if data.by_session else _gold_sessions(question, own)
+            for k in SESSION_RANKS if any(event.session for event in own.values()) else ():
+                cases[f"sessions@{k}"].append(metrics.recall(sessions[:k], gold))
             if system in (DEFAULT, "hybrid") and not data.by_session:
                 cases["in context"].append(_context_recall(user, question, mode, events))
             if question.category:
@@ -48,11 +55,13 @@ def _check_evidence_exists(data: RetrievalSet, events: Events) -> None:
             raise InputError(f"{question.text!r}: the user {question.user!r} has no event {min(unknown)!r}.")
 
 
-def _search(user: User, question: Question, mode: Mode, data: RetrievalSet, events: Events) -> list[str]:
-    """The ids of the top k events, or of the top k sessions."""
-    hits = user.search(question.text, HITS_FOR_SESSIONS if data.by_session else data.k, mode=mode)
-    found = (events[question.user][hit.id].session or "" if data.by_session else hit.id for hit in hits)
-    return list(dict.fromkeys(found))[: data.k]
+def _session(event: Event) -> str:
+    """An event with no session is one by itself."""
+    return event.session or event.id
+
+
+def _gold_sessions(question: Question, events: Mapping[str, Event]) -> metrics.Gold:
+    return list({frozenset(_session(events[id]) for id in part) for part in question.gold})
 
 
 def _context_recall(user: User, question: Question, mode: Mode, events: Events) -> float:

@@ -43,6 +43,7 @@ _SET_APART = re.compile(
 # What `context` and `profile` write, which applications log back as a part of the user's turn.
 _OUR_OWN = re.compile(
     r"^(?:Constraints \(always.*|Themes:|Writing style:|People like this user:|Shared documents \(.*"
+    r"|Standing instructions \(.*"
     r"|(?:Preferences|Facts|History):"
     r"(?=\n(?:\[\d+\] |- (?:[a-z_]+s |must |.*(?:\[\d+\]$|\b(?:user|assistant): )))))"
     r"(?:\n(?:- |\[\d+\] ).*)+"

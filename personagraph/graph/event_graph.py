@@ -20,6 +20,7 @@ from personagraph.graph.index.vectors import VectorIndex
 from personagraph.graph.outdated import Ending, OutdatedEvents
 from personagraph.graph.preferences import behaviour
 from personagraph.graph.preferences.state import PreferenceIndex
+from personagraph.graph.statements import StatementIndex
 from personagraph.records import Fact
 from personagraph.records.caching import cached_property
 
@@ -38,6 +39,7 @@ class EventGraph:
     vectors: VectorIndex = field(default_factory=VectorIndex)
     keywords: KeywordIndex = field(default_factory=KeywordIndex)
     features: EventFeatures = field(default_factory=EventFeatures)
+    statements: StatementIndex = field(default_factory=StatementIndex)
     resolver: Resolver = field(default_factory=Resolver)
     entities: EntityIndex = field(default_factory=EntityIndex)
     preference_index: PreferenceIndex = field(default_factory=PreferenceIndex)
@@ -55,6 +57,7 @@ class EventGraph:
             vectors=self.vectors.extended(history),
             keywords=self.keywords.extended(entry.searchable for entry in entries),
             features=self.features.extended(history),
+            statements=self.statements.extended(history),
             resolver=resolver,
             entities=self.entities.extended(history, resolver, facts.people),
             preference_index=self.preference_index.extended(history, resolver),

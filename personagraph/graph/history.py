@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from personagraph.extractors.statements.claims import ANY_ROLE
 from personagraph.extractors.statements.roles import PRONOUNS, is_name
@@ -12,6 +12,9 @@ from personagraph.records.caching import cached_property
 from personagraph.records.events import RETRACTION, SET_FACT, TRIPLE, full_text
 from personagraph.records.extraction import THE_USER
 from personagraph.records.stored import StoredDocument, StoredEvent
+from personagraph.text.periods import Period, find_period
+
+VAGUE_RATIO = 10
 
 ACTION_VERBS = {
     "search": "Searched for",
@@ -150,6 +153,24 @@ class HistoryEntry:
         """The text that keyword search indexes."""
         described = self.document.document.text if self.document else None
         return "\n".join(filter(None, [self.text, described, self.event.label, *self.tags]))
+
+    def period_told(self, text: str | None = None) -> Period | None:
+        """When what a part of the text tells of happened: the time that it names, or else the event's day."""
+        if not (time := self.event.local_time):
+            return None
+        named = self.event.kind in ("message", "note") and find_period(
+            self.text if text is None else text, time
+        )
+        day = time.replace(hour=0, minute=0, second=0, microsecond=0)
+        return named or Period(day, day + timedelta(1), (0, 0))
+
+    def tells_of(self, period: Period, text: str | None = None) -> bool:
+        """By its author's own calendar. A far longer time ("this year") places nothing."""
+        told = self.period_told(text)
+        if told and told.end - told.start > VAGUE_RATIO * (period.end - period.start):
+            told = self.period_told("")
+        start, end = (time.replace(tzinfo=period.start.tzinfo) for time in (told or period)[:2])
+        return bool(told) and start < period.end and end > period.start
 
     @property
     def author(self) -> str:

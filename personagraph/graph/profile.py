@@ -70,7 +70,8 @@ def write_profile(user: str, graph: UserGraph, hidden: Collection[str] = ()) -> 
         "Requires": [_cited(p.target, p) for p in preferences if p.constraint and p.polarity == "like"],
     }
     interests = _interests(preferences, facts)
-    lines = [*sections.items(), *interests.items(), *own.items(), ("Recent changes", _changes(graph, hidden))]
+    changes = [_cited(describe_change(each), each) for each in recent_changes(graph, hidden)]
+    lines = [*sections.items(), *interests.items(), *own.items(), ("Recent changes", changes)]
     if not interests:
         themes = (c for c in main_interests(graph) if c.topic not in hidden and (c.topic or not hidden))
         lines.append(("Themes", [f"{c.title} [{c.events[-1]}]" for c in themes]))
@@ -209,14 +210,14 @@ def _targets(preferences: Sequence[Preference]) -> str:
     )
 
 
-def _changes(graph: UserGraph, hidden: Collection[str]) -> list[str]:
+def recent_changes(graph: UserGraph, hidden: Collection[str] = ()) -> list[Preference | Fact]:
     """What the user retracted was a mistake of ours, and no change in their life."""
     corrected = {e.record.id for e in graph.endings if graph.history[e.by].event.kind == "correction"}
     own = (fact for fact in graph.fact_state.ended if fact.subject == THE_USER and _is_news(fact, graph))
     ended: list[Preference | Fact] = [*(p for p in graph.preference_state.ended if not p.item), *own]
     ended = [memory for memory in ended if _is_shown(memory, hidden) and memory.id not in corrected]
     ended.sort(key=lambda each: each.until.timestamp() if each.until else 0, reverse=True)
-    return [_cited(describe_change(each), each) for each in ended[:MAX_CHANGES]]
+    return ended[:MAX_CHANGES]
 
 
 def _is_news(fact: Fact, graph: UserGraph) -> bool:

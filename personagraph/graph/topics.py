@@ -1,5 +1,6 @@
 """The topic of each preference and fact, and which events are small talk."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -99,6 +100,16 @@ def topic_votes(vectors: np.ndarray, topics: Classifier) -> np.ndarray:
     return np.asarray(
         odds / (1 + odds.sum(axis=1, keepdims=True)) * topics.centres.any() * bool(vectors.size)
     )
+
+
+def group_shares(vector: Vectors, topics: Classifier | None) -> defaultdict[str, float]:
+    """The vector's share in each group of topics, such as "food"."""
+    shares = defaultdict[str, float](float)
+    for label, vote in (
+        zip(topics.labels, topic_votes(vector[None], topics)[0], strict=True) if topics else ()
+    ):
+        shares[topic_of(label).partition("/")[0]] += float(vote)
+    return shares
 
 
 def is_about_food(vector: Vectors, topics: Classifier) -> bool:

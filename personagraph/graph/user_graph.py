@@ -1,5 +1,6 @@
 """One user's graph, as an immutable value. It holds no store, model or callback."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
@@ -150,6 +151,16 @@ class UserGraph(EventGraph):
     @cached_property
     def fact_evidence(self) -> EvidenceIndex:
         return self._index_evidence(self.facts)
+
+    @cached_property
+    def evidence_by_topic(self) -> Mapping[str, np.ndarray]:
+        """The rows behind the facts and the stated preferences, by the group of their topic."""
+        stated = (p for state in self.preference_state for p in state if p.source != "behaviour")
+        memories: list[Fact | Preference] = [*self.fact_state.select(history=True), *stated]
+        rows: dict[str, list[int]] = defaultdict(list)
+        for memory in memories:
+            rows[(memory.topic or "").partition("/")[0]] += (self.row_of[id] for id in memory.evidence)
+        return {group: np.unique(own) for group, own in rows.items() if group}
 
     @cached_property
     def target_vectors(self) -> Vectors:

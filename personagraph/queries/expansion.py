@@ -1,10 +1,17 @@
-"""Query expansion from the user's own facts: "my brother" adds "Tomas"."""
+"""Following roles through the user's facts: "my brother" is Tomas, and "my brother's dog" is Rex."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
+from itertools import compress, islice
 from typing import NamedTuple
 
+import regex
+
+from personagraph.extractors.statements.roles import is_name, role_of, usual_word
+from personagraph.graph import UserGraph
+from personagraph.graph.descriptions import describe_fact
 from personagraph.graph.facts import DID, FAVOURITE_PREFIX
+from personagraph.graph.facts.values import kinds_of, roles_within
 from personagraph.models.embedders import Embed
 from personagraph.records import Fact
 from personagraph.records.extraction import THE_USER
@@ -12,60 +19,109 @@ from personagraph.text.terms import STOPWORDS, terms, words
 
 # "Bike" and "bicycle" reach this cosine; "brother" and "sister" do not.
 SYNONYM_COSINE = 0.8
+MAX_PHRASES = 6
+MAX_EVENTS_WITH_ROLE = 30
 
 # How a question may refer to the value of a relation.
 ROLES = {
-    "lives_in": ("city", "town", "village"),
+    "lives_in": ("city", "town", "village", "neighbourhood"),
     "comes_from": ("hometown", "homeland"),
     "born_in": ("birthplace",),
     "grew_up_in": ("hometown",),
-    "works_at": ("employer", "company", "workplace"),
+    "works_at": ("employer", "company", "workplace", "firm"),
     "works_as": ("profession", "occupation"),
-    "studies_at": ("school", "university", "college"),
-    "studied_at": ("school", "university", "college"),
+    "studies_at": ("school", "university", "college", "uni"),
+    "studied_at": ("school", "university", "college", "uni"),
+    "takes": ("medicine", "medication"),
     "has_pet": ("pet",),
-    "has_mother": ("mum", "mom"),
-    "has_father": ("dad",),
-    "has_wife": ("spouse", "partner"),
-    "has_husband": ("spouse", "partner"),
-    "has_spouse": ("wife", "husband", "partner"),
 }
 
-_POSSESSED = re.compile(r"\b(?:my|our) ([\w-]+(?: [\w-]+){0,2})", re.IGNORECASE)
+_POSSESSED = re.compile(
+    r"(?i)(?<![\w-])(?:my|our|(?P<owner>[\w-]+)(?:['’]s|(?<=s)['’]))(?= (?P<rest>[\w-]+(?: [\w-]+){0,2}))"
+)
+_OWN = r"\b(?i:my|our) |^|(?<=[.!] )"  # a note leaves out its "my"
+_MODIFIERS = r"(?:(?!(?i:old|ex|former|his|her|their|the|an?)\b)\w{1,20} ){0,2}"
+_WORD = r"\p{Lu}[\p{L}-]{1,30}"
+_NAME = rf"\b(?P<name>(?:(?:Dr|Mrs?|Ms|Prof)\.? )?{_WORD}(?: {_WORD})?)(?![\w'’])"
 
 
 class Expansion(NamedTuple):
-    """The question's `word` refers to `name`, according to `fact`."""
+    """The question's `word` refers to `name`, according to a fact or else to the words of an event."""
 
     word: str
     name: str
-    fact: Fact
+    reason: str
+    event: str
 
 
-def find_expansions(query: str, facts: Sequence[Fact], owner: str | None, embed: Embed) -> list[Expansion]:
-    """The names for what follows "my" or "our". `owner` is the speaker meant, if that is not the user."""
-    following = (word for phrase in _POSSESSED.findall(query) for word in words(phrase))
-    possessed = list(dict.fromkeys(word for word in following if word not in STOPWORDS))
-    roles = list(_roles(facts, owner or THE_USER)) if possessed else []
-    if not roles:
+def find_expansions(query: str, graph: UserGraph, owner: str, embed: Embed, *, past: bool) -> list[Expansion]:
+    """The names for what follows "my" or a possessive. "My" stands for `owner`.
+
+    Whoever holds a role is meant before whoever held it, unless the question is about the `past` holder.
+    """
+    found: list[Expansion] = []
+    tiers = [
+        [f for f in facts if "favo" in query.lower() or not f.relation.startswith(FAVOURITE_PREFIX)]
+        for facts in (graph.fact_state[::-1] if past else graph.fact_state)
+    ]
+    for match in islice(_POSSESSED.finditer(query), MAX_PHRASES):
+        owners = [owner]
+        if before := match["owner"]:
+            is_named = is_name(before) and before.lower() not in STOPWORDS
+            owners = [e.name for e in found if e.word == before.lower()] or [before] * is_named
+        if owners and (possessed := [word for word in words(match["rest"]) if word not in STOPWORDS]):
+            by_facts = (_by_facts(possessed, owners, facts, graph, embed) for facts in tiers)
+            found += next((each for each in by_facts if each), []) or _by_apposition(possessed, owners, graph)
+    return list({expansion.name: expansion for expansion in found}.values())
+
+
+def _by_facts(
+    possessed: list[str], owners: Collection[str], facts: list[Fact], graph: UserGraph, embed: Embed
+) -> list[Expansion]:
+    """For the first of the words that is a role of the owners', or a synonym of one."""
+    keys = set(map(graph.resolver.key, owners))
+    subjects = {name for name in {fact.subject for fact in facts} if graph.resolver.key(name) in keys}
+    if not (roles := list(_roles((fact for fact in facts if fact.subject in subjects), graph))):
         return []
-    similarity = embed(possessed) @ embed([role for role, _ in roles]).T
-    expansions = (
-        Expansion(word, fact.value, fact)
-        for word, cosines in zip(possessed, similarity, strict=True)
-        for (role, fact), cosine in zip(roles, cosines, strict=True)
-        if (cosine >= SYNONYM_COSINE or terms(role) == terms(word))
-        and (not fact.relation.startswith(FAVOURITE_PREFIX) or "favo" in query.lower())
-    )
-    return list({expansion.name: expansion for expansion in expansions}.values())
+    is_synonym = embed(possessed) @ embed([role for role, _ in roles]).T >= SYNONYM_COSINE
+    for word, synonyms in zip(possessed, is_synonym, strict=True):
+        forms = word, role_of(word), *roles_within(word)
+        meant = [fact for role, fact in roles if role in forms]
+        if meant := meant or [fact for _, fact in compress(roles, synonyms)]:
+            return [Expansion(word, fact.value, describe_fact(fact), fact.evidence[0]) for fact in meant]
+    return []
 
 
-def _roles(facts: Sequence[Fact], owner: str) -> Iterator[tuple[str, Fact]]:
-    """Each word by which a question may refer to a name in the owner's facts, with that fact."""
-    kinds = {fact.subject: fact.value for fact in facts if fact.relation == "is_a"}
-    for fact in (fact for fact in facts if fact.subject == owner and fact.relation != DID):
+def _roles(facts: Iterable[Fact], graph: UserGraph) -> Iterator[tuple[str, Fact]]:
+    """Each word by which a question may refer to the name in a fact."""
+    kinds = {fact.subject: fact.value for fact in graph.facts if fact.relation == "is_a"}
+    for fact in (fact for fact in facts if fact.relation not in (DID, "has_condition")):
         names_role = fact.relation.startswith(("has_", FAVOURITE_PREFIX))
-        stated = fact.relation.rpartition("_")[2] if names_role else None
-        is_named = fact.value != stated and (fact.relation not in ("has_pet", "owns") or fact.value in kinds)
-        roles = [*ROLES.get(fact.relation, ()), stated, kinds.get(fact.value, "").rpartition(" ")[2]]
-        yield from ((role, fact) for role in dict.fromkeys(roles) if role and is_named)
+        stated, kind = fact.relation.rpartition("_")[2] if names_role else "", kinds.get(fact.value, "")
+        is_thing = fact.relation in ("has_pet", "owns")
+        if fact.value != stated and (not is_thing or kind or not fact.value.islower()):
+            known = sorted(kinds_of(kind) | kinds_of(fact.value)) if is_thing else []
+            roles = [*ROLES.get(fact.relation, ()), stated, kind.rpartition(" ")[2], *known]
+            yield from ((role, fact) for role in dict.fromkeys(roles) if role)
+
+
+def _by_apposition(possessed: list[str], owners: Collection[str], graph: UserGraph) -> list[Expansion]:
+    """The latest name that stands beside the role, for a role that no fact has: "my gym, Ironworks"."""
+    whose = "|".join(_OWN if o == THE_USER else f"{regex.escape(o)}['’]s " for o in owners)
+    for word in possessed:
+        role = rf"(?:{whose}){_MODIFIERS}(?i:{regex.escape(word)}|{regex.escape(usual_word(word))})\b"
+        after = rf"{role}[,:]? \(?(?:is (?:now )?(?:called |named )?)?{_NAME}"
+        pattern = regex.compile(rf"{after}|{_NAME}(?:, | \(| is )(?=[mo]){role}")
+        postings = map(graph.keywords.rows_with, terms(f"{word} {usual_word(word)}"))
+        rows = {row for own in postings for row in own[-MAX_EVENTS_WITH_ROLE:].tolist()}
+        for row in sorted(rows, reverse=True):
+            entry = graph.history[row]
+            match = graph.visible[row] and entry.event.role == "user" and pattern.search(entry.text)
+            if match and match["name"].lower() not in STOPWORDS and _is_entity(match["name"], graph):
+                return [Expansion(word, match["name"], f"“{match[0]}”", entry.event.id)]
+    return []
+
+
+def _is_entity(name: str, graph: UserGraph) -> bool:
+    keys = map(graph.resolver.key, (name, name.rpartition(" ")[2]))
+    return any(key in graph.entities.column_of for key in keys)

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
 
 from personagraph.graph import UserGraph
 from personagraph.models.embedders import Embed, normalize
-from personagraph.queries import intent
+from personagraph.models.questions import Question, needs_vector, parse_question
 from personagraph.queries.expansion import Expansion, find_expansions
+from personagraph.queries.patterns import Match, Pattern, build_pattern, find_matches
+from personagraph.queries.people import is_about_self, named_speakers, to_first_person
 from personagraph.queries.rewriting import resolve_follow_up
+from personagraph.records.extraction import THE_USER
 from personagraph.records.stored import Vectors
 from personagraph.text.periods import Period, find_period
 from personagraph.text.terms import STOPWORDS, stems, terms, words
@@ -20,76 +23,159 @@ Mode = Literal["auto", "local", "global", "drift", "flat"]
 MAX_WORDS = 32
 EXPANSION_WEIGHT = 2  # how often the expanded wording counts in the question's vector
 
+_YES_OR_NO = re.compile(
+    r"(?i)(?:^|[.,!?] )\W{0,3}(?:is|are|do|does|can|could|should|will|would) (?!you\b|there\b)"
+)
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class QueryPlan:
-    """A question, analysed.
+    """A question, analysed. Flat mode stops at `word_vectors`, and has none of those.
 
     Attributes:
         text: The question as asked.
         mode: The search mode, with "auto" resolved.
-        intent: What kind of answer is asked for.
+        question: What it asks for.
         vector: The mean embedding of the question's wordings.
         terms: The stems for keyword search.
         word_vectors: The embedding of each of `words`.
-        words: The word behind each term. Flat mode has none.
+        words: The word behind each term.
+        needs: A vector like those of the statements that it needs. Only the default embedder has one.
+        resolved: The question with a follow-up completed.
         speakers: The speakers whom the question names.
         period: The time that it asks about.
         expansions: The names behind phrases such as "my brother".
+        pattern: The question as a graph pattern.
+        matches: The memories that match it.
     """
 
     text: str
     mode: Mode
-    intent: intent.Intent
+    question: Question
     vector: Vectors
     terms: tuple[str, ...]
     word_vectors: Vectors
     words: tuple[str, ...] = ()
+    needs: Vectors | None = None
+    resolved: str = ""
     speakers: tuple[str, ...] = ()
     period: Period | None = None
     expansions: tuple[Expansion, ...] = ()
+    pattern: Pattern = field(default_factory=Pattern)
+    matches: tuple[Match, ...] = ()
+
+    @property
+    def polarity(self) -> str | None:
+        """That of the user's own preferences, if those are what is asked for."""
+        question = self.question
+        asks = question.kind in ("value", "list") and not question.subject
+        return (
+            {"likes": "like", "dislikes": "dislike", "avoids": "dislike"}.get(question.relation)
+            if asks
+            else None
+        )
+
+    @property
+    def is_factual(self) -> bool:
+        """False for a request for advice, for themes or for the user's tastes."""
+        return self.question.kind not in ("advice", "themes") and not self.polarity
 
     @property
     def is_recall(self) -> bool:
         """Whether the question asks what happened or what is true, so that preferences do not matter."""
-        return self.intent == "fact" and (bool(self.speakers) or intent.is_recall(self.text))
+        return self.question.is_recall and not self.polarity
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it is about the user or somebody in their history, and not about the world."""
+        return bool(self.speakers or self.matches or is_about_self(self.resolved))
+
+    @property
+    def is_request(self) -> bool:
+        """Whether the history is to inform the answer, and not to hold it."""
+        return self.question.kind == "advice" and not self.speakers
+
+    @property
+    def is_about_past(self) -> bool:
+        kind, relation, is_past = self.question[:3]
+        return bool(self.period) or is_past or kind in ("change", "time") or relation in ("did", "bought")
+
+    @property
+    def asks_about_item(self) -> bool:
+        """Whether it asks what a thing is or suits ("Can I eat the satay?"), and not to be given one."""
+        kind = self.question.kind
+        return bool(_YES_OR_NO.search(self.text)) if kind == "advice" else kind != "keywords"
 
 
 def plan_query(
     text: str, mode: Mode, graph: UserGraph, embed: Embed, paraphrases: Sequence[str] = ()
 ) -> QueryPlan:
     """Analyse a question against one user's graph. `paraphrases` are averaged into its vector."""
-    kind = intent.read_intent(text)
     if mode == "flat" or not text.strip():
         vectors = embed([text.strip() or "?"]) * bool(text.strip())
-        return QueryPlan(text, "flat", kind, vectors[0], tuple(dict.fromkeys(terms(text))), vectors[:0])
+        stemmed = tuple(dict.fromkeys(terms(text)))
+        return QueryPlan(text, "flat", parse_question(text), vectors[0], stemmed, vectors[:0], resolved=text)
+    question = parse_question(resolved := resolve_follow_up(text, graph))
     if mode == "auto":
-        mode = "global" if kind == "themes" else "local"
+        mode = "global" if question.kind == "themes" else "local"
 
-    resolved = resolve_follow_up(text, graph)
-    speakers = intent.named_speakers(resolved, graph.speakers)
-    first_person = intent.to_first_person(resolved, speakers)
-    expansions = tuple(find_expansions(first_person, graph.facts, graph.subject_of(speakers), embed))
+    speakers = named_speakers(resolved, graph.speakers)
+    first_person = to_first_person(resolved, speakers)
+    expansions, pattern = _follow_roles(question, first_person, speakers, graph, embed)
     period, undated = _split_period(first_person, graph)
 
-    expanded = [_expand(first_person, expansions)] * EXPANSION_WEIGHT if expansions else []
+    expanded = [expand(first_person, expansions)] * EXPANSION_WEIGHT if expansions else []
     wordings = [resolved, first_person, *expanded, *paraphrases]
     keywords = " ".join([undated, *(expansion.name for expansion in expansions)])
     by_term = _words_by_term(keywords) or _words_by_term(resolved)
     vectors = embed([*wordings, *by_term.values()])
-    vector, word_vectors = normalize(vectors[: len(wordings)].mean(axis=0)), vectors[len(wordings) :]
-    stemmed, plain = tuple(by_term), tuple(by_term.values())
-    return QueryPlan(text, mode, kind, vector, stemmed, word_vectors, plain, speakers, period, expansions)
+    embedder = graph.history[0].stored.analysis.made_by.embedder if graph.history else ""
+    return QueryPlan(
+        text,
+        mode,
+        question,
+        vector=normalize(vectors[: len(wordings)].mean(axis=0)),
+        needs=needs_vector(vectors[1], embedder, is_request=question.kind == "advice")
+        if question.kind != "keywords"
+        else None,
+        terms=tuple(by_term),
+        word_vectors=vectors[len(wordings) :],
+        words=tuple(by_term.values()),
+        resolved=resolved,
+        speakers=speakers,
+        period=period,
+        expansions=expansions,
+        pattern=pattern,
+        matches=tuple(find_matches(pattern, graph, embed)),
+    )
+
+
+def expand(query: str, expansions: Sequence[Expansion]) -> str:
+    """The question with a name after each role: "my brother Tomas"."""
+    names = {expansion.word: expansion.name for expansion in expansions if expansion.name not in query}
+    return re.sub(r"\w+", lambda word: f"{word[0]} {names.get(word[0].lower(), '')}".strip(), query)
+
+
+def _follow_roles(
+    question: Question, first_person: str, speakers: Sequence[str], graph: UserGraph, embed: Embed
+) -> tuple[tuple[Expansion, ...], Pattern]:
+    """In the subject, "the landlord" is "my landlord". A speaker's "my" is theirs."""
+    subject = to_first_person(question.subject, speakers)
+    owned = re.sub(r"(?i)^the ", "my ", subject)
+    owner = graph.subject_of(
+        named_speakers(question.subject, speakers) or speakers[: question.kind != "advice"]
+    )
+    is_former = question.kind == "change" and question.relation == "is_named"
+    expansions = find_expansions(
+        first_person.replace(subject, owned), graph, owner or THE_USER, embed, past=is_former
+    )
+    whose = owner if subject != question.subject else None
+    return tuple(expansions), build_pattern(question._replace(subject=owned), whose or THE_USER, expansions)
 
 
 def _words_by_term(text: str) -> dict[str, str]:
     content = list(dict.fromkeys(word for word in words(text) if word not in STOPWORDS))[:MAX_WORDS]
     return dict(zip(stems(content), content, strict=True))
-
-
-def _expand(query: str, expansions: Sequence[Expansion]) -> str:
-    names = {expansion.word: expansion.name for expansion in expansions}
-    return re.sub(r"\w+", lambda word: f"{word[0]} {names.get(word[0].lower(), '')}".strip(), query)
 
 
 def _split_period(query: str, graph: UserGraph) -> tuple[Period | None, str]:

@@ -1,14 +1,14 @@
 """How well each document matches a query, before personalization."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from personagraph.graph.index.vectors import cosines
 from personagraph.queries import QueryPlan
-from personagraph.queries.intent import is_about_self
 from personagraph.recommend.catalogue import Catalogue, title_key
-from personagraph.text.terms import phrase_key
+from personagraph.text.terms import phrase_key, terms
 
 # A match is from 0 to about 1: the cosine, the share of the query's terms found, and BM25 to break ties.
 COSINE_WEIGHT = 0.7
@@ -16,10 +16,13 @@ COVERAGE_WEIGHT = 0.2
 BM25_WEIGHT = 0.1
 # A document's second passage is quoted if it has this share of the best passage's score.
 SECOND_PASSAGE_RATIO = 0.85
-# To enter a context, a document needs a minimum match for the intent, and a share of the best match.
-MIN_MATCH = {"advice": 0.2, "fact": 0.28}
+# To enter a context, a document needs a minimum match for the question, and a share of the best match.
+MIN_MATCH_ADVICE = 0.2
+MIN_MATCH_FACT = 0.28
 MIN_MATCH_PERSONAL_FACT = 0.45
 MIN_RATIO_TO_BEST = 0.6
+
+_NAMED = re.compile(r"(?i)\b(?:the|this|that|these|those|your|is|are|does|do|in|about)(?= ([\w-]+))")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,13 @@ class QueryMatch:
         scores, (start, end) = self.passage_scores, self.catalogue.starts[row : row + 2]
         best = start + np.argsort(-scores[start:end], kind="stable")[:2]
         return [int(passage) for passage in best if scores[passage] >= SECOND_PASSAGE_RATIO * scores[best[0]]]
+
+    def is_asked_about(self, row: int) -> bool:
+        """Whether the question is about this document, which it names: "Does the satay have peanuts?"."""
+        named = set(terms(" ".join(_NAMED.findall(self.plan.text))))
+        return self.plan.asks_about_item and not named.isdisjoint(
+            terms(self.catalogue.documents[row].title or "")
+        )
 
     def reason(self, row: int) -> str:
         if row in self.title_rows:
@@ -67,7 +77,8 @@ def match_query(catalogue: Catalogue, plan: QueryPlan) -> QueryMatch:
 
 
 def context_threshold(plan: QueryPlan, best_match: float) -> float:
-    """The match that a document needs to enter a context. Other intents than `MIN_MATCH`'s admit none."""
-    is_personal = plan.intent == "fact" and (plan.speakers or is_about_self(plan.text))
-    minimum = MIN_MATCH_PERSONAL_FACT if is_personal else MIN_MATCH.get(plan.intent, np.inf)
+    """The match that a document needs to enter a context. A question about tastes or themes admits none."""
+    minimum = MIN_MATCH_ADVICE if plan.question.kind == "advice" else np.inf
+    if plan.is_factual:
+        minimum = MIN_MATCH_PERSONAL_FACT if plan.is_personal else MIN_MATCH_FACT
     return max(minimum, MIN_RATIO_TO_BEST * best_match)

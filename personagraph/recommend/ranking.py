@@ -12,7 +12,6 @@ from personagraph.graph import UserGraph
 from personagraph.graphrag.context.layout import UNSUITABLE
 from personagraph.graphrag.retrieval.features import top_indices
 from personagraph.queries.filters import Filter
-from personagraph.queries.intent import asks_about
 from personagraph.recommend.candidates import CandidateSet
 from personagraph.recommend.collaborative import CollaborativeScores, collaborative_scores
 from personagraph.recommend.content_based import ContentScorer
@@ -164,11 +163,7 @@ class Ranking:
         """The documents that the question is about. They answer it however little they suit the user."""
         if not (self.keeps_asked and self.match):
             return []
-        documents, best = (
-            self.candidates.catalogue.documents,
-            top_indices(self.match.scores, MAX_ASKED).tolist(),
-        )
-        return [row for row in best if asks_about(self.match.plan.text, documents[row].title or "")]
+        return list(filter(self.match.is_asked_about, top_indices(self.match.scores, MAX_ASKED).tolist()))
 
     @cached_property
     def _excluded_rows(self) -> list[int]:

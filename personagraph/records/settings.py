@@ -9,13 +9,13 @@ from typing import Literal, get_args
 from personagraph.records.errors import InputError
 
 SearchPart = Literal[
-    "meaning", "keywords", "conversation", "speaker", "time", "style", "entities", "pagerank"
+    "meaning", "keywords", "conversation", "speaker", "time", "style", "entities", "memories", "pagerank"
 ]
 # "communities" is accepted and changes nothing, since communities play no part in ranking events.
 Part = Literal[SearchPart, "communities", "history", "crowd"]
 Personalize = Literal["adaptive", "history", "profile"]
 LimitName = Literal["max_tokens", "max_completion_tokens"]
-GRAPH_PARTS: tuple[Part, ...] = ("entities", "pagerank")
+GRAPH_PARTS: tuple[Part, ...] = ("entities", "memories", "pagerank")
 MARKED_VALUE = re.compile(r"\[(\w[^\[\]]*|[^\w\s\[\]][^\[\]]*)\]")
 # What the catalogue can state, and the names in a document's metadata that state it unless others are set.
 CATALOGUE_FIELDS: dict[str, Sequence[str]] = {

@@ -47,7 +47,6 @@ class Parts(Flag):
     COMMUNITIES = auto()
     MEMORIES = PREFERENCES | TOPICS
     KNOWLEDGE = MEMORIES | NAMES
-    SEARCH = NAMES | COMMUNITIES
     ALL = KNOWLEDGE | COMMUNITIES
 
 
@@ -193,7 +192,7 @@ class GraphService:
             history = cached.current.graph.history
             earlier = [entry for entry in history if (entry.event.time or as_of) <= as_of]
             if len(earlier) == len(history):
-                graph = self._current(user, cached, parts & Parts.SEARCH)
+                graph = self._current(user, cached, parts & (Parts.NAMES | Parts.COMMUNITIES))
                 cached.past = _Loaded(replace(graph, as_of=as_of), cached.current.partition)
             else:
                 empty = UserGraph(version=cached.version, half_life_days=self._half_life_days, as_of=as_of)

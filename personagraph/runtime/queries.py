@@ -75,7 +75,7 @@ class QueryService:
         return self.services.llm
 
     def search(self, query: str, count: int) -> Records[Hit]:
-        found = self.retrieve(query, Parts.SEARCH, rewrite=True)
+        found = self.retrieve(query, rewrite=True)
         return Records(Hit, (event_hit(found, row) for row in found.best_rows(count)))
 
     def context(self, query: str) -> Context:
@@ -126,9 +126,9 @@ class QueryService:
         graph = self.services.graphs.load_reclustered(self.user)
         return Records(Community, self._summarized(graph, graph.communities(level)))
 
-    def retrieve(self, query: str, parts: Parts = Parts.ALL, *, rewrite: bool = False) -> Retrieval:
+    def retrieve(self, query: str, *, rewrite: bool = False) -> Retrieval:
         """With `rewrite`, the LLM adds wordings in the user's style, if the settings ask for that."""
-        graph = self.services.graphs.load(self.user, parts, self.options.as_of)
+        graph = self.services.graphs.load(self.user, Parts.ALL, self.options.as_of)
         graph = filtered(graph, self.options.filter) if self.options.filter else graph
         return self.retrieve_from(graph, query, rewrite=rewrite)
 

@@ -11,6 +11,12 @@ def join_with_and(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def as_sentence(text: str) -> str:
+    """Return the text with a full stop and a capital. A first word such as "iPad" stays as it is."""
+    first = text[:1].upper() if text.partition(" ")[0].islower() else text[:1]
+    return text and f"{first}{text[1:]}."
+
+
 def pluralize(count: int, noun: str) -> str:
     """Return the count with its noun: "1 event", "2 searches"."""
     ending = "" if count == 1 else "es" if noun.endswith("ch") else "s"

@@ -14,6 +14,14 @@ SENTENCE_END = regex.compile(
     r"""|(?<=\d\d)\.(?=\s)|[!?]["'”’)]*+(?=\s)"""
     r"""|[。\N{FULLWIDTH EXCLAMATION MARK}\N{FULLWIDTH QUESTION MARK}\n]+"""
 )
+_QUESTION = regex.compile(
+    r"(?i)\W*(what|where|when|who|why|which|how( much| many)?) (is|are|was|were|do|does|did|can|should)\b"
+)
+
+
+def is_question(sentence: str) -> bool:
+    """Whether the sentence is a question, with or without its question mark."""
+    return sentence.rstrip().endswith("?") or bool(_QUESTION.match(sentence))
 
 
 def sentences(text: str) -> list[Span]:

@@ -51,6 +51,11 @@ class Period(NamedTuple):
     end: datetime
     span: tuple[int, int]
 
+    @property
+    def is_short(self) -> bool:
+        """Whether it is a day or a weekend."""
+        return self.end - self.start <= timedelta(2)
+
 
 def find_period(text: str, now: datetime) -> Period | None:
     """Return the most specific time expression in the text, resolved relative to `now`."""

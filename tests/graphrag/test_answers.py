@@ -74,9 +74,9 @@ def test_the_callers_own_model_can_answer(user_who_said):
 @pytest.mark.parametrize(
     ("question", "first_line"),
     [
-        ("Where does my brother work?", "- 27 May 2025: “Tomas got a job at the observatory!"),
-        ("What is my dog called?", "- 14 Jan 2025: “My dog is called Biscuit."),
-        ("What films do I like?", "Likes: "),
+        ("Where does my brother work?", "Observatory [1]."),
+        ("What is my dog called?", "Biscuit [1]."),
+        ("What films do I like?", "Documentary [1]"),
         ("What am I interested in?", "- Food: "),
         (DINNER, "- Chickpea and spinach curry: "),
     ],

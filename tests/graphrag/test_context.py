@@ -1,6 +1,6 @@
 import pytest
 
-from personagraph import Settings
+from personagraph import Prompt, Settings
 from personagraph.graphrag.context.packing import estimate_tokens
 from tests.helpers import office_talk, tastes
 
@@ -48,3 +48,28 @@ def test_history_cannot_leave_its_fence(user_who_said):
     lines = system["content"].splitlines()
     assert (lines.count("````"), lines.count("History:")) == (2, 1)
     assert question == {"role": "user", "content": "tea"}
+
+
+@pytest.mark.parametrize("personalize", ["adaptive", "history", "profile"])
+def test_standing_instructions_are_in_every_context(user_with, personalize):
+    user = user_with(
+        "user instructs answer in Spanish", "user instructs use emoji", "~user instructs use emoji"
+    )
+    context = user.context("How tall is Everest?", 40, prompt=Prompt(personalize=personalize))
+    assert context.text.splitlines()[0].startswith("Standing instructions")
+    assert [fact.value for fact in context.facts] == ["answer in Spanish"]
+
+
+@pytest.mark.real_models
+def test_a_request_gets_what_matters_to_it_though_no_word_is_shared(user_who_said):
+    user = user_who_said("Stairs are hard for me.", "I finished a book on Rome.", *office_talk(100))
+    assert "Stairs are hard" in user.context("Book me a hotel", 120).text
+    assert "Stairs are hard" not in user.context("Book me a hotel", 120, mode="flat").text
+
+
+@pytest.mark.real_models("embedder")
+def test_a_question_of_several_facts_covers_distinct_memories(user_with):
+    repeats = [f"user practises tennis # my hobby, match {n}" for n in range(12)]
+    user = user_with(*repeats, "user practises origami", "user practises falconry", *office_talk(20))
+    found = " ".join(hit.text for hit in user.search("What hobbies do I have?", k=3))
+    assert [hobby in found for hobby in ("tennis", "origami", "falconry")] == [True] * 3

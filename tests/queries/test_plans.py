@@ -1,23 +1,7 @@
 import pytest
 
 from personagraph import Completion, Settings
-from personagraph.queries.intent import read_intent
 from tests.helpers import assistant, ids, office_talk
-
-
-@pytest.mark.parametrize(
-    ("query", "intent"),
-    [
-        ("What should I cook?", "advice"),
-        ("Any film recommendations?", "advice"),
-        ("What did Bo recommend last year?", "fact"),
-        ("What am I interested in?", "themes"),
-        ("What music do I like?", "likes"),
-        ("What am I allergic to?", "dislikes"),
-    ],
-)
-def test_questions_are_routed(query, intent):
-    assert read_intent(query) == intent
 
 
 @pytest.mark.parametrize(

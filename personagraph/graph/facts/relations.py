@@ -96,6 +96,13 @@ def is_companion(relation: str) -> bool:
     return relation.startswith("has_") and relation != "has_condition"
 
 
+def family_of(relation: str) -> str:
+    """The relation as a question has it: any favourite is `favourite`, and any role `has_person`."""
+    if relation.startswith(FAVOURITE_PREFIX):
+        return "favourite"
+    return "has_person" if is_companion(relation) and relation != "has_pet" else relation
+
+
 def is_death(claim: Claim) -> bool:
     is_gone = claim.withdrawn and is_companion(claim.relation)
     return is_gone and bool(_DEATH.search(claim.quote)) and not _PARTING.search(claim.quote)

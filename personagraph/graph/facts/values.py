@@ -7,6 +7,7 @@ import re
 import tomllib
 from importlib.resources import files
 
+from personagraph.extractors.statements.roles import role_of
 from personagraph.text.terms import STOPWORDS, folded, phrase_key, stems, terms, uninflected, words
 
 _KNOWN = tomllib.loads(files(__package__).joinpath("values.toml").read_text(encoding="utf-8"))
@@ -26,6 +27,14 @@ def _parents(table: dict[str, str]) -> dict[str, frozenset[str]]:
 
 _KINDS, _PLACES = _parents(_KNOWN["kinds"]), _parents(_KNOWN["places"])
 _REGIONS = {key: frozenset(_keys(names)) for names in _KNOWN["places"] for key in _keys(names)}
+_ROLES: dict[str, list[str]] = {
+    word: roles.split() for words, roles in _KNOWN["roles"].items() for word in words.split()
+}
+_COUNTRIES: dict[str, str] = {
+    phrase_key(name): names.strip().partition("/")[0]
+    for names in _KNOWN["countries"].split(",")
+    for name in names.split("/")
+}
 _OWN_ACTIVITIES = frozenset(_keys(_KNOWN["separate_activities"]))
 _PLAN_WORDS = frozenset(stems(_KNOWN["plan_words"].split()))
 _PREPARING = frozenset(stems(_KNOWN["preparing"].split()))
@@ -96,6 +105,19 @@ def kinds_of(value: str) -> frozenset[str]:
     endings = (uninflected(" ".join(parts[start:])) for start in range(len(parts)))
     brand = parts[:1] if value.istitle() or any(map(str.isdigit, value)) else []
     return frozenset().union(*(_KINDS.get(key, ()) for key in (*endings, *brand)))
+
+
+def roles_within(word: str) -> list[str]:
+    """The roles that a word for people covers: siblings are brothers and sisters."""
+    return _ROLES.get(role_of(word), [])
+
+
+def country_of(place: str) -> str | None:
+    """The country that a place is or lies in, if that is known."""
+    for key in map(phrase_key, place.split(",")):
+        if found := [_COUNTRIES[each] for each in (key, *sorted(_regions_around(key))) if each in _COUNTRIES]:
+            return found[0]
+    return None
 
 
 def activity(phrase: str) -> str:

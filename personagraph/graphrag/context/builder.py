@@ -4,12 +4,13 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from personagraph.graph.profile import main_facts, main_interests, main_preferences
-from personagraph.graphrag.context.layout import excerpt
+from personagraph.graphrag.context.layout import excerpt, is_instruction
 from personagraph.graphrag.context.packing import Packer
 from personagraph.graphrag.context.prompting import chat_messages, style_lines
 from personagraph.graphrag.retrieval.explanation import event_hit
 from personagraph.graphrag.retrieval.relevance import (
     is_relevant_event,
+    matched_facts,
     rank_preferences,
     relevant_communities,
     relevant_facts,
@@ -23,9 +24,12 @@ MAX_HITS = 200
 MIN_PREFERENCES = 3
 MAX_PREFERENCES = 8
 MAX_PREFERENCES_IF_ASKED = 20
+MAX_MATCHES = 12
 MAX_FACTS = 4
 MAX_DOCUMENTS = 5
 MAX_COMMUNITIES = {"local": 1, "drift": 3, "global": 30}
+# The latest standing instruction always goes in, and earlier ones until this share of the budget is spent.
+INSTRUCTION_SHARE = 0.4
 # Once this share of the budget is spent, no more summaries or documents go in. Events get the rest.
 SUMMARY_SHARE = 0.8
 # This many of the best events get a long excerpt, and the others a short one.
@@ -66,6 +70,9 @@ def build_context(
             packer.add_preference(preferences[index])
     for limit in retrieval.graph.limits:
         packer.add_limit(limit)
+    for fact in reversed(list(filter(is_instruction, retrieval.graph.facts))):
+        if packer.used < INSTRUCTION_SHARE * packer.budget or not packer.instructions:
+            packer.add_fact(fact)
     for line in style_lines(retrieval) if prompt.style else ():
         packer.add_style(line)
     if prompt.personalize == "adaptive":
@@ -93,8 +100,8 @@ def _add_adaptive(
     for preference in chosen:
         if not preference.constraint:
             packer.add_preference(preference)
-    for index in relevant_facts(retrieval)[:MAX_FACTS]:
-        packer.add_fact(retrieval.graph.facts[index])
+    for fact in [*matched_facts(retrieval)[:MAX_MATCHES], *relevant_facts(retrieval)[:MAX_FACTS]]:
+        packer.add_fact(fact)
     _add_shared(packer, shared)
     for community in summarize(relevant_communities(retrieval)[: MAX_COMMUNITIES.get(plan.mode, 0)]):
         if packer.used < SUMMARY_SHARE * packer.budget:
@@ -105,7 +112,7 @@ def _add_adaptive(
 
 
 def _choose_preferences(retrieval: Retrieval, ranked: Ranked) -> list[Preference]:
-    limit = MAX_PREFERENCES_IF_ASKED if retrieval.plan.intent in ("likes", "dislikes") else MAX_PREFERENCES
+    limit = MAX_PREFERENCES_IF_ASKED if retrieval.plan.polarity else MAX_PREFERENCES
     minimum = 0 if retrieval.plan.is_recall else MIN_PREFERENCES
     indices = (i for rank, (i, is_relevant) in enumerate(ranked[:limit]) if is_relevant or rank < minimum)
     return [retrieval.graph.preferences[index] for index in indices]
@@ -116,7 +123,7 @@ def _add_preference_quotes(packer: Packer, retrieval: Retrieval, ranked: Ranked)
     plan, evidence = retrieval.plan, retrieval.graph.preference_evidence
     for index, is_relevant in ranked:
         preference = retrieval.graph.preferences[index]
-        is_wanted = is_relevant and plan.intent != "fact" and preference in packer.preferences
+        is_wanted = is_relevant and not plan.is_factual and preference in packer.preferences
         if preference.quote and (is_wanted or preference in packer.constraints):
             quote = excerpt(evidence.quotes[index], plan.terms, SHORT_CHARACTERS)
             packer.add_event(int(evidence.rows[index]), quote)
@@ -181,7 +188,7 @@ def _to_context(packer: Packer, retrieval: Retrieval, prompt: Prompt, chosen: li
         messages=chat_messages(prompt, text, retrieval.plan.text),
         constraints=Records(Preference, packer.constraints),
         preferences=Records(Preference, packed),
-        facts=Records(Fact, [*(limit.fact for limit in packer.limits), *packer.facts]),
+        facts=Records(Fact, [*(limit.fact for limit in packer.limits), *packer.instructions, *packer.facts]),
         communities=Records(Community, packer.communities),
         hits=Records(Hit, (event_hit(retrieval, row, text) for row, text in packer.excerpts.items())),
         documents=Records(Hit, packer.documents),

@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from personagraph.graph import UserGraph
 from personagraph.graph.confidence import CONFIDENT
 from personagraph.graph.constraints.people import Limit
-from personagraph.graph.descriptions import attitude, describe_fact, uncited
+from personagraph.graph.descriptions import attitude, describe_change, describe_fact, uncited
 from personagraph.graphrag.retrieval.explanation import outdated_note
 from personagraph.records import Community, Fact, Hit, Preference
+from personagraph.records.extraction import THE_USER
 from personagraph.records.settings import field_key
 from personagraph.text.formatting import format_date_range, format_long_date, one_line, shortened
 from personagraph.text.passages import sentences
@@ -22,6 +23,7 @@ FIELD_CHARACTERS = 300
 
 HEADINGS = {
     "constraints": "Constraints (always respect these):",
+    "instructions": "Standing instructions (how the user wants to be answered):",
     "preferences": "Preferences:",
     "facts": "Facts:",
     "communities": "Themes:",
@@ -43,8 +45,15 @@ def limit_line(limit: Limit, number: int | None) -> str:
     return one_line(f"- {limit}{_doubt(limit.fact)}" + (f" [{number}]" if number else ""))
 
 
+def is_instruction(fact: Fact) -> bool:
+    return (fact.subject, fact.relation, fact.until) == (THE_USER, "instructs", None)
+
+
 def fact_line(fact: Fact, number: int | None) -> str:
-    return one_line(f"- {describe_fact(fact)}" + (f" [{number}]" if number else ""))
+    text = (
+        fact.value if is_instruction(fact) else describe_change(fact) if fact.until else describe_fact(fact)
+    )
+    return one_line(f"- {text}" + (f" [{number}]" if number else ""))
 
 
 def community_line(community: Community) -> str:

@@ -38,6 +38,7 @@ class Packer:
     document_fields: Collection[str] = ()
     constraints: list[Preference] = field(default_factory=list)
     limits: list[Limit] = field(default_factory=list)
+    instructions: list[Fact] = field(default_factory=list)
     preferences: list[Preference] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     communities: list[Community] = field(default_factory=list)
@@ -58,8 +59,13 @@ class Packer:
         return self._add(limit, layout.limit_line(limit, self._number()), "constraints", self.limits)
 
     def add_fact(self, fact: Fact) -> bool:
-        if fact.relation in LIMIT_VERBS:  # those are among the constraints
+        if fact.relation in LIMIT_VERBS or fact in (
+            *self.instructions,
+            *self.facts,
+        ):  # limits are constraints
             return True
+        if layout.is_instruction(fact):
+            return self._add(fact, layout.fact_line(fact, self._number()), "instructions", self.instructions)
         return self._add(fact, layout.fact_line(fact, self._number()), "facts", self.facts)
 
     def add_community(self, community: Community) -> bool:
@@ -121,6 +127,7 @@ class Packer:
                 *(layout.preference_line(p, source(p)) for p in self.constraints),
                 *(layout.limit_line(limit, source(limit.fact)) for limit in self.limits),
             ],
+            "instructions": [layout.fact_line(fact, source(fact)) for fact in self.instructions],
             "preferences": [layout.preference_line(p, source(p)) for p in self.preferences],
             "facts": [layout.fact_line(fact, source(fact)) for fact in self.facts],
             "communities": list(map(layout.community_line, self.communities)),

@@ -12,7 +12,6 @@ from personagraph.graph.constraints.rules import Breach, Rule, breaches, own_rul
 from personagraph.graph.topics import is_about_food
 from personagraph.graphrag.context.layout import objection_to
 from personagraph.graphrag.retrieval.retriever import Retrieval
-from personagraph.queries.intent import asks_whether
 from personagraph.records import Answer, Hit, Preference
 
 # A dislike that is weaker than this is a guess, or very old.
@@ -31,7 +30,7 @@ def firm_rules(graph: UserGraph, request: str) -> list[Rule]:
 def find_conflicts(retrieval: Retrieval, text: str) -> list[Breach]:
     """The rules that a text breaks. An answer about the user's own past breaks none."""
     graph, plan = retrieval.graph, retrieval.plan
-    if plan.intent not in ("advice", "fact") or plan.is_recall:
+    if plan.question.is_recall or plan.question.kind == "themes":
         return []
     offer = text_offer(text, about_food=bool(graph.topics and is_about_food(plan.vector, graph.topics)))
     return list(breaches(firm_rules(graph, plan.text), offer))
@@ -40,7 +39,7 @@ def find_conflicts(retrieval: Retrieval, text: str) -> list[Breach]:
 def answer_faults(retrieval: Retrieval, answer: Answer) -> list[str]:
     """A question about a dish has to be answered with what is in it, so that is no fault."""
     question, documents = retrieval.plan.text, answer.context.documents
-    asked = find_conflicts(retrieval, question) if asks_whether(question) else []
+    asked = find_conflicts(retrieval, question) if retrieval.plan.asks_about_item else []
     excused = {breach.rule.statement for breach in asked}
     marks = list(filter(None, map(objection_to, documents)))
     return [

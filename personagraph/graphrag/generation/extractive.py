@@ -1,4 +1,4 @@
-"""An answer without an LLM, made of quotes and lists from the context."""
+"""An answer without an LLM, made of memories, quotes and documents."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -8,17 +8,20 @@ from personagraph.graphrag.context import layout
 from personagraph.graphrag.context.layout import excerpt
 from personagraph.graphrag.generation.citations import Citations
 from personagraph.graphrag.generation.conflicts import find_conflicts
+from personagraph.graphrag.generation.from_events import EventAnswer
+from personagraph.graphrag.generation.from_memories import MemoryAnswer
+from personagraph.graphrag.retrieval.explanation import event_hit
 from personagraph.graphrag.retrieval.relevance import is_relevant_event, rank_preferences, relevant_facts
 from personagraph.graphrag.retrieval.retriever import Retrieval
-from personagraph.queries.intent import is_question
 from personagraph.records import Answer, Context, Hit, Preference
 from personagraph.text.formatting import format_date, one_line
-from personagraph.text.passages import sentences
+from personagraph.text.passages import is_question, sentences
 from personagraph.text.terms import terms
 
 LABEL = "Extractive answer (quoted, with no LLM)."
-NOTHING = "The history holds nothing relevant to this question."
+NOTHING = "I do not know. The history holds nothing relevant to this question."
 MAX_QUOTES = 2
+MAX_EVIDENCE = 10
 QUOTE_CANDIDATES = 3
 MAX_DOCUMENTS = 3
 MAX_COMMUNITIES = 6
@@ -26,14 +29,14 @@ QUOTE_CHARACTERS = 240
 
 
 def extractive_answer(retrieval: Retrieval, context: Context, fields: Collection[str]) -> Answer:
-    """Answer from the context alone, as the question's intent asks. Documents show the metadata `fields`."""
+    """Answer from the context alone, as the kind of question asks. Documents show the metadata `fields`."""
     writer = _AnswerWriter(retrieval, context, fields)
     if retrieval.plan.mode == "global":
         lines = [layout.community_line(community) for community in context.communities[:MAX_COMMUNITIES]]
-    elif retrieval.plan.intent == "advice":
+    elif retrieval.plan.question.kind == "advice":
         lines = writer.advice_lines()
-    elif retrieval.plan.intent in ("likes", "dislikes"):
-        lines = writer.preference_lists(writer.relevant) or writer.quotes(MAX_QUOTES)
+    elif retrieval.plan.question.is_recall and retrieval.plan.mode != "flat":
+        lines = writer.recall_lines()
     else:
         lines = writer.fact_lines()
     return Answer("\n".join([LABEL, *(lines or [NOTHING])]), writer.citations.hits, context)
@@ -46,10 +49,21 @@ class _AnswerWriter:
         self.citations = Citations()
         self._retrieval, self._graph, self._plan = retrieval, retrieval.graph, retrieval.plan
         self._context, self._fields = context, fields
+        self._cited_words: list[str] = []
         ranked = rank_preferences(retrieval)
         relevant = {self._graph.preferences[index] for index, is_relevant in ranked if is_relevant}
         in_context = dict.fromkeys([*context.preferences, *context.constraints])
         self.relevant = [preference for preference in in_context if preference in relevant]
+
+    def recall_lines(self) -> list[str]:
+        """The answer, and then the events that it cites. Failing that, what the documents say."""
+        parts, documents = (self._retrieval, self._cite_event), self._context.documents[:MAX_QUOTES]
+        if documents and not self._plan.is_personal:
+            return self.fact_lines()
+        if answer := MemoryAnswer(*parts).text() or EventAnswer(*parts).text():
+            cited = self.citations.hits[:MAX_EVIDENCE]
+            return [one_line(answer), *map(self._quote, cited, self._cited_words)]
+        return self.fact_lines() if self._plan.question.kind == "about" else self._documents(documents)
 
     def fact_lines(self) -> list[str]:
         """Documents, quotes and the preferences named. A bare topic ("dinner") adds its constraints."""
@@ -76,8 +90,8 @@ class _AnswerWriter:
     def quotes(self, count: int) -> list[str]:
         """The best events, led by the one that states the best fact: one about an expanded name, if any."""
         graph, names = self._graph, {expansion.name for expansion in self._plan.expansions}
-        facts = sorted(relevant_facts(self._retrieval), key=lambda i: graph.facts[i].subject not in names)
-        fact_row = int(graph.fact_evidence.rows[facts[0]]) if facts else None
+        facts = sorted(relevant_facts(self._retrieval), key=lambda fact: fact.subject not in names)
+        fact_row = graph.row_of[facts[0].evidence[0]] if facts else None
         evidence = filter(self._is_evidence, self._context.hits)
         hits = sorted(evidence, key=lambda hit: -hit.score)[:QUOTE_CANDIDATES]
         hits.sort(key=lambda hit: graph.row_of[hit.id] != fact_row)
@@ -89,6 +103,15 @@ class _AnswerWriter:
             groups.setdefault(attitude(preference), []).append(preference)
         lists = {verb.capitalize(): ", ".join(self._cited(group)) for verb, group in groups.items()}
         return [one_line(f"{verb}: {targets}.") for verb, targets in lists.items()]
+
+    def _cite_event(self, row: int, words: str) -> str:
+        if not self._graph.visible[row]:  # a constraint outlasts a filter, but its event does not
+            return ""
+        id = self._graph.history[row].event.id
+        known = (hit for hit in (*self.citations.hits, *self._context.hits) if hit.id == id)
+        mark = self.citations.cite(next(known, None) or event_hit(self._retrieval, row))
+        self._cited_words += [words] * (len(self.citations.hits) - len(self._cited_words))
+        return f" {mark}"
 
     def _cited(self, preferences: Sequence[Preference]) -> Iterator[str]:
         hits = {hit.id: hit for hit in self._context.hits}
@@ -107,14 +130,15 @@ class _AnswerWriter:
     def _is_evidence(self, hit: Hit) -> bool:
         """Whether to quote a hit. Outdated or conflicting events are quoted only for a question of fact."""
         graph, plan, row = self._graph, self._plan, self._graph.row_of[hit.id]
-        if plan.intent != "fact" and (row in graph.outdated or find_conflicts(self._retrieval, hit.text)):
+        if not plan.is_factual and (row in graph.outdated or find_conflicts(self._retrieval, hit.text)):
             return False
         only_asks = (hit.text == plan.text and "?" in hit.text) or _only_asks(hit.text, plan.terms)
         return is_relevant_event(self._retrieval, row) and not only_asks
 
-    def _quote(self, hit: Hit) -> str:
-        row = self._graph.row_of[hit.id]
-        entry, text = self._graph.history[row], excerpt(hit.text, self._plan.terms, QUOTE_CHARACTERS)
+    def _quote(self, hit: Hit, words: str = "") -> str:
+        """The part of the event that has these words, or else the question's."""
+        entry = self._graph.history[row := self._graph.row_of[hit.id]]
+        text = excerpt(entry.text, tuple(terms(words)) or self._plan.terms, QUOTE_CHARACTERS)
         when = format_date(time) if (time := entry.event.local_time) else ""
         who = "" if entry.author == "user" else entry.author
         source = ", ".join(filter(None, [when, who]))

@@ -6,7 +6,7 @@ from copy import deepcopy
 import numpy as np
 
 from personagraph.graph import UserGraph
-from personagraph.graph.descriptions import describe_change, describe_fact
+from personagraph.graph.descriptions import describe_change
 from personagraph.graphrag.retrieval.retriever import Retrieval
 from personagraph.records import Hit, Preference
 from personagraph.records.extraction import THE_USER
@@ -61,9 +61,9 @@ def _shared_words(retrieval: Retrieval, row: int) -> Iterator[str]:
 def _paths(retrieval: Retrieval, row: int) -> Iterator[str]:
     """Paths through the graph: by an expansion, by an entity like a query word, and from a top hit."""
     graph, plan = retrieval.graph, retrieval.plan
-    for word, name, fact in plan.expansions if _has_feature(retrieval, "expansion", row) else ():
+    for word, name, reason, event in plan.expansions if _has_feature(retrieval, "expansion", row) else ():
         if set(terms(name)) <= set(terms(graph.history[row].searchable)):
-            yield f"path: {word} → {name} ({describe_fact(fact)}, from {fact.evidence[0]}) → this event"
+            yield f"path: {word} → {name} ({reason}, from {event}) → this event"
     columns = graph.entities.of_event(row)
     if "related entities" in retrieval.features and len(columns) and plan.terms:
         matches = retrieval.word_matches[:, columns]

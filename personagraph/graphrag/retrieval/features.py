@@ -3,13 +3,16 @@
 import numpy as np
 
 from personagraph.graph import UserGraph
-from personagraph.queries import QueryPlan, intent
+from personagraph.queries import QueryPlan
+from personagraph.queries.people import is_about_self
+from personagraph.text.periods import Period
 
 Features = dict[str, np.ndarray]
 
 # People mention something in the days after it happens, and less often before.
 DAYS_AFTER = 7
 DAYS_BEFORE = 2
+MAX_DATED = 500
 # An event is an "exact" match if it is one of very few that have all the terms of a short query.
 MAX_EXACT_MATCHES = 2
 MAX_EXACT_TERMS = 3
@@ -52,7 +55,7 @@ def said_by_subject(graph: UserGraph, plan: QueryPlan) -> np.ndarray:
     """True for the events whose author is the person that the question is about."""
     if plan.speakers:
         return graph.features.said_by(plan.speakers)
-    is_own = intent.is_about_self(plan.text) and not intent.is_about_assistant(plan.text)
+    is_own = is_about_self(plan.text) and plan.question.relation != "assistant"
     return graph.features.by_user if is_own else np.zeros(len(graph.history), bool)
 
 
@@ -60,7 +63,7 @@ def speaker_features(graph: UserGraph, plan: QueryPlan) -> Features:
     return {
         "speaker": said_by_subject(graph, plan),
         "first speaker": graph.features.said_by(plan.speakers[:1]),
-        "assistant": graph.features.by_assistant & (not intent.is_about_assistant(plan.text)),
+        "assistant": graph.features.by_assistant & (plan.question.relation != "assistant"),
     }
 
 
@@ -75,8 +78,19 @@ def time_features(graph: UserGraph, plan: QueryPlan) -> Features:
         proximity[[graph.row_of[fact.evidence[0]] for fact in facts]] = 1
     return {
         "in the period": proximity,
-        "tells when": graph.features.has_time_word * intent.asks_when(plan.text),
+        "on the day": _tells_of_day(graph, plan.period),
+        "tells when": graph.features.has_time_word * (plan.question.kind == "time"),
     }
+
+
+def _tells_of_day(graph: UserGraph, period: Period | None) -> np.ndarray:
+    """If a day or two are asked about, whether each event is of them, or says "yesterday" of them."""
+    tells = np.zeros(len(graph.history), bool)
+    if period and period.is_short:
+        days_after = (graph.features.times - period.start.timestamp()) / 86_400
+        rows = np.flatnonzero((days_after > -1) & (days_after < DAYS_AFTER))[:MAX_DATED]
+        tells[rows] = [graph.history[row].tells_of(period) for row in rows.tolist()]
+    return tells
 
 
 def style_features(graph: UserGraph) -> Features:

@@ -1,13 +1,20 @@
-"""Ranking features from the graph: entities and personalized PageRank. Each has a value for each event."""
+"""Ranking features from the graph: entities, memories and PageRank. Each has a value for each event."""
 
 import numpy as np
 from scipy import sparse
 
 from personagraph.graph import UserGraph
+from personagraph.graph.topics import group_shares
 from personagraph.graphrag.retrieval.features import Features, said_by_subject, top_indices
-from personagraph.queries import QueryPlan, intent
+from personagraph.queries import QueryPlan
 from personagraph.text.terms import terms
 
+# By the type of answer asked for. Small NER models give titles any of several types.
+ENTITY_TYPES = {
+    "place": ["place"],
+    "person": ["person"],
+    "title": ["work", "name", "organization", "person", "product"],
+}
 MAX_NEW_ENTITIES = 6
 EVENT_SEEDS = 20
 ENTITY_SEEDS = 5
@@ -23,7 +30,9 @@ COVERAGE_SCALE = 4
 def entity_features(graph: UserGraph, plan: QueryPlan, word_matches: np.ndarray) -> Features:
     entities, best_of_session = graph.entities, graph.conversations.best_of_session
     coverage = _term_coverage(graph, plan, word_matches)
-    has_answer_type = np.isin(entities.types, intent.answer_types(plan.text)) & (graph.names.rows >= 0)
+    has_answer_type = np.isin(entities.types, ENTITY_TYPES.get(plan.question.answer_type, [])) & (
+        graph.names.rows >= 0
+    )
     mentions_answer_type = entities.links @ has_answer_type > 0
     mentions_speaker = _mentions_speaker(graph, plan)
     return {
@@ -35,6 +44,27 @@ def entity_features(graph: UserGraph, plan: QueryPlan, word_matches: np.ndarray)
         "talks of the speaker's entity": mentions_speaker,
         "speaker's entity in session": best_of_session(mentions_speaker),
         "expansion": _mentions_expansion(graph, plan),
+    }
+
+
+def memory_features(graph: UserGraph, plan: QueryPlan, seeds: np.ndarray) -> Features:
+    """Memories lead to their evidence. A match lifts one event, and for a list it lowers its others."""
+    lifted, repeats, in_topic = np.zeros((3, len(graph.history)))
+    for memory, _, fit in plan.matches:
+        rows = np.array([graph.row_of[id] for id in memory.evidence])
+        best = rows[seeds[rows].argmax()]
+        lifted[best] = max(lifted[best], fit * memory.confidence)
+        repeats[rows] += fit == 1
+    shares, statements = group_shares(plan.vector, graph.topics), graph.statements
+    for group, rows in graph.evidence_by_topic.items():
+        in_topic[rows] = np.maximum(in_topic[rows], shares[group])
+    stating = np.maximum(statements.confidences(statements.by_relation), graph.features.states_preference)
+    return {
+        "best evidence of a match": lifted,
+        "repeats a match": (repeats > 0) & (lifted == 0) & (plan.question.kind == "list"),
+        "states the relation": statements.confidences(plan.pattern.relations) * said_by_subject(graph, plan),
+        "memory of the topic": in_topic,
+        "states anything": stating * graph.features.by_user,
     }
 
 

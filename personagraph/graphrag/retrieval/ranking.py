@@ -10,14 +10,22 @@ from personagraph.graph import UserGraph
 from personagraph.graphrag.retrieval import features, graph_features
 from personagraph.graphrag.retrieval.features import Features, standardize
 from personagraph.graphrag.retrieval.similarities import QuerySimilarities
-from personagraph.queries import QueryPlan, intent
+from personagraph.queries import QueryPlan
 from personagraph.records.settings import Part
 
 # benchmarks/tune_ranking.py fits these.
 WEIGHTS_FILE = files(__package__).joinpath("weights.json")
 FITTED_WEIGHTS: Mapping[str, float] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-# The benchmarks have too few exact matches and expansions to fit these.
-FIXED_WEIGHTS = {"exact": 4.0, "expansion": 3.0}
+# The public data has too few such cases to fit these. Each holds a promise that a test checks.
+FIXED_WEIGHTS = {
+    "exact": 4.0,  # a rare keyword is found even in an assistant's turn
+    "expansion": 3.0,  # the name behind a role outranks other people in that role
+    "on the day": 1.5,  # the day asked about outranks the days after it
+    "repeats a match": -2.0,  # a list covers distinct memories
+}
+# What a request needs is seldom named in it, so only these count. The last four have weights of their own.
+FOR_REQUESTS = (*FIXED_WEIGHTS, "speaker", "assistant", "in the period", "memory of the topic")
+REWEIGHTED_FOR_REQUESTS = ("meaning", "needed", "keywords", "states anything")
 FLAT_WEIGHTS = {"meaning": 1.0, "keywords": 1.5}
 SEED_WEIGHTS = {"meaning": 1.0, "keywords": 1.0}
 # By verdict, as shares of the range of all scores.
@@ -35,16 +43,27 @@ def compute_features(query: QuerySimilarities, without: Collection[Part]) -> Fea
         return values
     seeds = np.maximum(standardize(weighted_sum(values, SEED_WEIGHTS, len(similarity))), 0)
     parts: dict[Part, Callable[[], Features]] = {
+        "meaning": lambda: {
+            "needed": standardize(similarity if plan.needs is None else graph.vectors.similarity(plan.needs))
+        },
         "conversation": lambda: features.conversation_features(graph, seeds),
         "speaker": lambda: features.speaker_features(graph, plan),
         "time": lambda: features.time_features(graph, plan),
         "style": lambda: features.style_features(graph),
         "entities": lambda: graph_features.entity_features(graph, plan, query.word_matches),
+        "memories": lambda: graph_features.memory_features(graph, plan, seeds),
         "pagerank": lambda: graph_features.pagerank_features(graph, plan, seeds, similarity),
     }
     for part, compute in parts.items():
         values |= {} if part in without else compute()
-    return values
+    return _for_request(values) if plan.is_request else values
+
+
+def _for_request(values: Features) -> Features:
+    kept = {name: value for name, value in values.items() if name in FOR_REQUESTS}
+    return kept | {
+        f"{name}, for a request": values[name] for name in REWEIGHTED_FOR_REQUESTS if name in values
+    }
 
 
 def score_events(query: QuerySimilarities, values: Features) -> np.ndarray:
@@ -54,7 +73,7 @@ def score_events(query: QuerySimilarities, values: Features) -> np.ndarray:
         return _global_scores(graph, community_order(plan, query.community_scores))
     weights = FLAT_WEIGHTS if plan.mode == "flat" else {**FITTED_WEIGHTS, **FIXED_WEIGHTS}
     scores = weighted_sum(values, weights, len(graph.history))
-    if plan.mode != "flat" and not plan.period and not intent.is_about_past(plan.text):
+    if plan.mode != "flat" and not plan.is_about_past:
         _promote_revisions(graph, scores)
     _apply_feedback(graph, query.similarity, scores)
     if plan.mode == "drift":
@@ -68,7 +87,7 @@ def weighted_sum(values: Features, weights: Mapping[str, float], size: int) -> n
 
 def community_order(plan: QueryPlan, scores: np.ndarray) -> np.ndarray:
     """The top communities' labels: the largest first for a question about themes, else the closest first."""
-    return np.arange(len(scores)) if plan.intent == "themes" else np.argsort(-scores, kind="stable")
+    return np.arange(len(scores)) if plan.question.kind == "themes" else np.argsort(-scores, kind="stable")
 
 
 def _promote_revisions(graph: UserGraph, scores: np.ndarray) -> None:

@@ -1,20 +1,24 @@
 """Which events, preferences, facts and communities are relevant to a question."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from personagraph.graph.index.vectors import cosines
-from personagraph.graph.topics import topic_votes
+from personagraph.graph.topics import group_shares
 from personagraph.graphrag.retrieval.ranking import community_order
 from personagraph.graphrag.retrieval.retriever import Retrieval
-from personagraph.models.topics import SMALL_TALK, topic_of
-from personagraph.records import Community
+from personagraph.models.topics import SMALL_TALK
+from personagraph.queries import QueryPlan
+from personagraph.records import Community, Fact
+from personagraph.records.stored import Vectors
 
 # With the default embedder, a question and a text on another topic seldom reach this cosine.
 MIN_COSINE = 0.25
 # A question about what happened needs a preference only if that is nearly its subject.
 MIN_COSINE_FOR_RECALL = 0.55
+# A match of the pattern that is less like the focus is left out.
+MIN_FIT = 0.3
+# On benchmarks/requests.txt, this cosine with `plan.needs` keeps most of what matters, and little else.
+MIN_NEED = 0.1
 # An event that has more than this share of the question's terms is relevant whatever its cosine.
 MIN_TERM_SHARE = 0.5
 
@@ -25,14 +29,17 @@ CONSTRAINT_BONUS = 0.25
 ITEM_PENALTY = 0.25  # one item says less than a topic does
 EVENT_WEIGHT = 0.6
 STRENGTH_WEIGHT = 0.2
+NEED_WEIGHT = 2.0
 TOPIC_WEIGHT = 0.3
 COMMUNITY_WEIGHT = 0.3
 
 
 def is_relevant_event(retrieval: Retrieval, row: int) -> bool:
-    """Whether the event matches by an expansion, by its time, by meaning or by most of the terms."""
+    """Whether the event matches by an expansion, by its time, by need, by meaning or by most of the terms."""
     terms, features = retrieval.plan.terms, retrieval.features
     if any(name in features and features[name][row] == 1 for name in ("expansion", "in the period")):
+        return True
+    if _need(retrieval.plan, retrieval.graph.vectors.events([row]))[0] >= MIN_NEED:
         return True
     shared = sum(row in retrieval.graph.keywords.rows_with(term) for term in terms)
     return bool(retrieval.similarity[row] >= MIN_COSINE or shared > MIN_TERM_SHARE * len(terms))
@@ -43,19 +50,21 @@ def rank_preferences(retrieval: Retrieval) -> list[tuple[int, bool]]:
     graph, plan = retrieval.graph, retrieval.plan
     preferences, evidence = graph.preferences, graph.preference_evidence
     by_quote, by_target = cosines(evidence.vectors, plan.vector), cosines(graph.target_vectors, plan.vector)
-    polarity = {"likes": "like", "dislikes": "dislike"}.get(plan.intent)
+    polarity = plan.polarity
     has_polarity = np.array([polarity in (None, p.polarity) for p in preferences], bool)
 
     similarity = np.maximum(by_quote, by_target) + KEYWORD_BONUS * (evidence.targets.scores(plan.terms) > 0)
     if len(retrieval.community_scores):
         by_community = retrieval.community_scores[graph.levels[0].labels[evidence.rows]]
         similarity += COMMUNITY_WEIGHT * np.maximum(by_community - similarity, 0)
-    is_broad = plan.intent == "themes" or bool(polarity and len(plan.terms) <= 1)
+    need = _need(plan, evidence.vectors)
+    is_broad = plan.question.kind == "themes" or bool(polarity and not plan.question.focus)
     threshold = MIN_COSINE_FOR_RECALL if plan.is_recall else MIN_COSINE
-    is_relevant = has_polarity & ((similarity >= threshold) | is_broad)
+    is_relevant = has_polarity & ((similarity >= threshold) | (need >= MIN_NEED) | is_broad)
 
     scores = by_quote + by_target + STRENGTH_WEIGHT * np.array([p.strength for p in preferences])
     scores += EVENT_WEIGHT * retrieval.similarity[evidence.rows]
+    scores += NEED_WEIGHT * need
     scores += TOPIC_WEIGHT * _topic_matches(retrieval)
     scores += CONSTRAINT_BONUS * np.array([p.constraint for p in preferences])
     scores -= ITEM_PENALTY * np.array([bool(p.item) for p in preferences])
@@ -65,22 +74,37 @@ def rank_preferences(retrieval: Retrieval) -> list[tuple[int, bool]]:
 
 def _topic_matches(retrieval: Retrieval) -> np.ndarray:
     """For each preference, the share of the question that is about the group of its topic."""
-    graph, shares = retrieval.graph, defaultdict[str, float](float)
-    if graph.topics:
-        for label, vote in zip(
-            graph.topics.labels, topic_votes(retrieval.plan.vector[None], graph.topics)[0], strict=True
-        ):
-            shares[topic_of(label).partition("/")[0]] += vote
+    graph = retrieval.graph
+    shares = group_shares(retrieval.plan.vector, graph.topics)
     return np.array([shares[(p.topic or "").partition("/")[0]] for p in graph.preferences])
 
 
-def relevant_facts(retrieval: Retrieval) -> list[int]:
-    """The indices in `graph.facts` of the relevant facts, the best first."""
-    evidence, plan = retrieval.graph.fact_evidence, retrieval.plan
+def matched_facts(retrieval: Retrieval) -> list[Fact]:
+    """The facts that fit the question's pattern. Those that have ended count if the past is asked about."""
+    plan = retrieval.plan
+    wanted = (
+        m for m in plan.matches if m.fit >= MIN_FIT and (m.holds or (plan.is_about_past and m.memory.until))
+    )
+    return [match.memory for match in wanted if isinstance(match.memory, Fact)]
+
+
+def relevant_facts(retrieval: Retrieval) -> list[Fact]:
+    """The current facts that are close to the question, or to what a request needs. The best come first."""
+    graph, plan = retrieval.graph, retrieval.plan
+    evidence = graph.fact_evidence
     scores = cosines(evidence.vectors, plan.vector) + KEYWORD_BONUS * (
         evidence.targets.scores(plan.terms) > 0
     )
-    return [int(i) for i in np.argsort(-scores, kind="stable") if scores[i] >= MIN_COSINE + KEYWORD_BONUS / 2]
+    need = _need(plan, evidence.vectors)
+    is_relevant = (scores >= MIN_COSINE + KEYWORD_BONUS / 2) | (need >= MIN_NEED)
+    return [graph.facts[i] for i in np.argsort(-scores - NEED_WEIGHT * need, kind="stable") if is_relevant[i]]
+
+
+def _need(plan: QueryPlan, vectors: Vectors) -> np.ndarray:
+    """How much a request needs each of these statements. It is 0 for any other question."""
+    return (
+        cosines(vectors, plan.needs) if plan.is_request and plan.needs is not None else np.zeros(len(vectors))
+    )
 
 
 def relevant_communities(retrieval: Retrieval) -> list[Community]:
