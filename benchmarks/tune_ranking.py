@@ -32,6 +32,8 @@ SHRINKAGE = 0.004
 CANDIDATES = 200
 # Smaller sets count for less, since they are easier to overfit.
 SHARES = {"locomo": 1.0, "personabench": 0.7, "longmemeval": 0.4, "ikat": 0.7, "prefeval": 0.4}
+# "I" should never count against the user's words. A request's own meaning must count, for iKAT's sake.
+LEAST = {"speaker": 0.3, "meaning, for a request": 0.4}
 CATEGORIES_SHOWN = ("1 several facts", "two-hop")
 NAMES = list(ranking.FITTED_WEIGHTS)
 TWO_PERSON_CHAT = [
@@ -119,8 +121,9 @@ def fit(cases):
             gradient += share * (odds * (1 / odds.sum() - wanted)) @ case.features
         return loss, gradient
 
+    bounds = [(LEAST.get(name), None) for name in NAMES]
     return minimize(
-        loss_and_gradient, np.zeros(len(NAMES)), jac=True, method="L-BFGS-B", options={"ftol": 1e-6}
+        loss_and_gradient, np.zeros(len(NAMES)), jac=True, bounds=bounds, options={"ftol": 1e-6}
     ).x
 
 
@@ -139,7 +142,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("datasets", nargs="+", metavar="NAME=PATH")
     parser.add_argument("--stores", type=Path, help="a folder for the built graphs")
-    parser.add_argument("--save", action="store_true", help="write the weights into the package, and stop")
+    parser.add_argument("--save", action="store_true", help="write the weights into the package")
     options = parser.parse_args()
     sets = {}
     for name, path in (pair.split("=", 1) for pair in options.datasets):
@@ -151,17 +154,16 @@ def main():
     for load in (lives, requests):
         sets[load.__name__] = load(), options.stores / f"{load.__name__}.db" if options.stores else ":memory:"
 
-    for without in ((), GRAPH_PARTS, *((part,) for part in GRAPH_PARTS)):
+    for without in ((), GRAPH_PARTS, ("memories",)):
         cases = [case for name, own in sets.items() for case in cases_of(name, *own, without)]
         weights = [fit([case for case in cases if case.fold != fold]) for fold in range(FOLDS)]
         print(f"without {', '.join(without) or 'nothing'}:", recalls(cases, weights), flush=True)
         if not without:
             muted = [own * ~np.isin(NAMES, TWO_PERSON_CHAT) for own in weights]
             print("with the weights for two-person chat at 0:", recalls(cases, muted), flush=True)
-        if options.save:
-            fitted = dict(zip(NAMES, fit(cases).round(2).tolist(), strict=True))
-            return Path(str(ranking.WEIGHTS_FILE)).write_text(json.dumps(fitted, indent=2) + "\n")
-    return None
+            if options.save:
+                fitted = dict(zip(NAMES, fit(cases).round(2).tolist(), strict=True))
+                Path(str(ranking.WEIGHTS_FILE)).write_text(json.dumps(fitted, indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -53,7 +53,8 @@ class Orchestrator:
     def review(self, llm: ChatModel | None, findings: Findings, draft: Answer) -> Answer:
         """The draft after the cognitive agent's check, with the trace of this question."""
         pool, steps_before = findings.pool, len(findings.pool.steps)
-        answer = cognitive.review_draft(llm, pool, findings.evidence, draft)
+        evidence = replace(findings.evidence, found=findings.retrieval)  # of the question, not its rephrasing
+        answer = cognitive.review_draft(llm, pool, evidence, draft)
         self.steps += pool.steps[steps_before:]
         return replace(answer, trace=Records(Step, pool.steps))
 

@@ -74,6 +74,11 @@ class EventGraph:
         """Each named speaker's role."""
         return self.features.roles
 
+    def event_naming(self, phrase: str, evidence: Sequence[str]) -> str:
+        """The first of these events that has the phrase. A name may come from another than the best one."""
+        naming = (id for id in evidence if phrase.lower() in self.history[self.row_of[id]].text.lower())
+        return next(naming, evidence[0])
+
     def subject_of(self, speakers: Sequence[str]) -> str | None:
         """The speaker whom a question is about: the first of these, or None if that is the user."""
         return next((name for name in speakers[:1] if self.speakers[name] != "user"), None)

@@ -88,7 +88,10 @@ def _by_facts(
         forms = word, role_of(word), *roles_within(word)
         meant = [fact for role, fact in roles if role in forms]
         if meant := meant or [fact for _, fact in compress(roles, synonyms)]:
-            return [Expansion(word, fact.value, describe_fact(fact), fact.evidence[0]) for fact in meant]
+            return [
+                Expansion(word, f.value, describe_fact(f), graph.event_naming(f.value, f.evidence))
+                for f in meant
+            ]
     return []
 
 

@@ -88,7 +88,12 @@ class QueryPlan:
     @property
     def is_personal(self) -> bool:
         """Whether it is about the user or somebody in their history, and not about the world."""
-        return bool(self.speakers or self.matches or is_about_self(self.resolved))
+        return bool(
+            self.speakers
+            or self.matches
+            or is_about_self(self.resolved)
+            or self.question.relation == "assistant"
+        )
 
     @property
     def is_request(self) -> bool:
@@ -116,6 +121,8 @@ def plan_query(
         stemmed = tuple(dict.fromkeys(terms(text)))
         return QueryPlan(text, "flat", parse_question(text), vectors[0], stemmed, vectors[:0], resolved=text)
     question = parse_question(resolved := resolve_follow_up(text, graph))
+    if question.relation == "is_named" and question.subject.istitle():  # "Who is Dara?"
+        question = Question("about", subject=question.subject)
     if mode == "auto":
         mode = "global" if question.kind == "themes" else "local"
 
@@ -130,17 +137,17 @@ def plan_query(
     by_term = _words_by_term(keywords) or _words_by_term(resolved)
     vectors = embed([*wordings, *by_term.values()])
     embedder = graph.history[0].stored.analysis.made_by.embedder if graph.history else ""
+    is_plain = question.kind != "keywords" and not paraphrases
+    needs = needs_vector(vectors[1], embedder, is_request=question.kind == "advice") if is_plain else None
     return QueryPlan(
         text,
         mode,
         question,
         vector=normalize(vectors[: len(wordings)].mean(axis=0)),
-        needs=needs_vector(vectors[1], embedder, is_request=question.kind == "advice")
-        if question.kind != "keywords"
-        else None,
         terms=tuple(by_term),
         word_vectors=vectors[len(wordings) :],
         words=tuple(by_term.values()),
+        needs=needs,
         resolved=resolved,
         speakers=speakers,
         period=period,

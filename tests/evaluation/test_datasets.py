@@ -55,7 +55,7 @@ def test_a_report_has_baselines_and_ablations_and_reuses_its_graphs(locomo, monk
     report = evaluate("locomo", locomo, ablate=True)
     assert {"BM25", "dense", "hybrid", "without pagerank", "without the graph"} < set(report.figures)
     assert values(report) == dict.fromkeys(
-        ["recall@10", "MRR", "nDCG@10", "in context", "recall: 4 one fact"], 1
+        ["recall@10", "MRR", "nDCG@10", "sessions@5", "sessions@10", "in context", "recall: 4 one fact"], 1
     )
 
 

@@ -150,3 +150,23 @@ def test_what_has_ended_is_not_the_answer_even_with_no_dates(graph):
     texts = ["I work at Initech.", "I left Initech and now work at Hooli."]
     graph.ingest([{"user": "ana", "text": text} for text in texts])
     assert first_line(graph.user("ana"), "Where do I work?") == "Hooli [1]."
+
+
+@pytest.mark.parametrize(
+    ("question", "expected", "evidence"),
+    [
+        ("Do I like sushi?", "No: dislikes sushi [1].", "can't stand sushi"),
+        ("What is my dog called?", "Biscuit [1].", "called Biscuit"),
+        ("Who is Tomas?", "Has a brother, Tomas [1]", "brother Tomas"),
+        ("When did I move?", "The week of 7 July 2025", "moved to Porto"),
+    ],
+)
+def test_the_cited_event_shows_the_answer(ana, question, expected, evidence):
+    answer = ana.ask(question)
+    assert answer.text.splitlines()[1].startswith(expected)
+    assert evidence in answer.citations[0].text
+
+
+def test_a_question_in_another_language_gets_a_quote(user_who_said):
+    answer = user_who_said("Ich wohne jetzt in Graz.", *office_talk(5)).ask("Wo wohne ich?")
+    assert "Graz" in answer.text

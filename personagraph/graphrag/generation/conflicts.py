@@ -30,7 +30,7 @@ def firm_rules(graph: UserGraph, request: str) -> list[Rule]:
 def find_conflicts(retrieval: Retrieval, text: str) -> list[Breach]:
     """The rules that a text breaks. An answer about the user's own past breaks none."""
     graph, plan = retrieval.graph, retrieval.plan
-    if plan.question.is_recall or plan.question.kind == "themes":
+    if (plan.question.is_recall and plan.is_personal) or plan.question.kind == "themes":
         return []
     offer = text_offer(text, about_food=bool(graph.topics and is_about_food(plan.vector, graph.topics)))
     return list(breaches(firm_rules(graph, plan.text), offer))

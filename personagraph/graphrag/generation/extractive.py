@@ -16,7 +16,7 @@ from personagraph.graphrag.retrieval.retriever import Retrieval
 from personagraph.records import Answer, Context, Hit, Preference
 from personagraph.text.formatting import format_date, one_line
 from personagraph.text.passages import is_question, sentences
-from personagraph.text.terms import terms
+from personagraph.text.terms import STOPWORDS, terms, words
 
 LABEL = "Extractive answer (quoted, with no LLM)."
 NOTHING = "I do not know. The history holds nothing relevant to this question."
@@ -63,7 +63,10 @@ class _AnswerWriter:
         if answer := MemoryAnswer(*parts).text() or EventAnswer(*parts).text():
             cited = self.citations.hits[:MAX_EVIDENCE]
             return [one_line(answer), *map(self._quote, cited, self._cited_words)]
-        return self.fact_lines() if self._plan.question.kind == "about" else self._documents(documents)
+        # The networks read English. A question with hardly any of its little words is in another language.
+        is_understood = self._plan.is_personal or len(STOPWORDS.intersection(words(self._plan.text))) > 1
+        is_open = self._plan.question.kind == "about" or not is_understood
+        return self.fact_lines() if is_open else self._documents(documents)
 
     def fact_lines(self) -> list[str]:
         """Documents, quotes and the preferences named. A bare topic ("dinner") adds its constraints."""
@@ -104,13 +107,13 @@ class _AnswerWriter:
         lists = {verb.capitalize(): ", ".join(self._cited(group)) for verb, group in groups.items()}
         return [one_line(f"{verb}: {targets}.") for verb, targets in lists.items()]
 
-    def _cite_event(self, row: int, words: str) -> str:
+    def _cite_event(self, row: int, wanted: str) -> str:
         if not self._graph.visible[row]:  # a constraint outlasts a filter, but its event does not
             return ""
         id = self._graph.history[row].event.id
         known = (hit for hit in (*self.citations.hits, *self._context.hits) if hit.id == id)
         mark = self.citations.cite(next(known, None) or event_hit(self._retrieval, row))
-        self._cited_words += [words] * (len(self.citations.hits) - len(self._cited_words))
+        self._cited_words += [wanted] * (len(self.citations.hits) - len(self._cited_words))
         return f" {mark}"
 
     def _cited(self, preferences: Sequence[Preference]) -> Iterator[str]:
@@ -135,10 +138,10 @@ class _AnswerWriter:
         only_asks = (hit.text == plan.text and "?" in hit.text) or _only_asks(hit.text, plan.terms)
         return is_relevant_event(self._retrieval, row) and not only_asks
 
-    def _quote(self, hit: Hit, words: str = "") -> str:
-        """The part of the event that has these words, or else the question's."""
+    def _quote(self, hit: Hit, wanted: str = "") -> str:
+        """The part of the event that has the `wanted` words, or else the question's."""
         entry = self._graph.history[row := self._graph.row_of[hit.id]]
-        text = excerpt(entry.text, tuple(terms(words)) or self._plan.terms, QUOTE_CHARACTERS)
+        text = excerpt(entry.text, tuple(terms(wanted)) or self._plan.terms, QUOTE_CHARACTERS)
         when = format_date(time) if (time := entry.event.local_time) else ""
         who = "" if entry.author == "user" else entry.author
         source = ", ".join(filter(None, [when, who]))

@@ -8,7 +8,7 @@ from personagraph.graphrag.generation.findings import Finding, find_answers
 from personagraph.graphrag.generation.from_memories import Cite
 from personagraph.graphrag.retrieval.retriever import Retrieval
 from personagraph.text.formatting import as_sentence, format_date_range, join_with_and, pluralize
-from personagraph.text.periods import MONTHS, NUMBERS, WEEKDAYS, find_coming_period
+from personagraph.text.periods import MONTHS, NUMBERS, WEEKDAYS, Period, find_coming_period
 from personagraph.text.terms import terms
 
 # From this probability on, an event answers. Once one does, another needs less to join a list or a count.
@@ -111,10 +111,10 @@ class EventAnswer:
         entry = self._graph.history[finding.row]
         now, told = entry.event.local_time, entry.period_told(finding.words)
         if now and _COMING.search(self._plan.text) and (coming := find_coming_period(finding.passage, now)):
-            dated = format_date_range(coming.start, coming.end)
+            dated = _in_words(coming)
             return f"{finding.words} ({dated})" if _TIME.search(finding.words) else dated
         if told and any(told.span):
-            return f"{format_date_range(told.start, told.end)} (“{finding.words[slice(*told.span)]}”)"
+            return f"{_in_words(told)} (“{finding.words[slice(*told.span)]}”)"
         return finding.words if _TIME.search(finding.words) or not told else self._date(finding)
 
     def _date(self, finding: Finding) -> str:
@@ -123,7 +123,7 @@ class EventAnswer:
         if not (told := entry.period_told(finding.passage)):
             return ""
         is_exact = any(told.span) or entry.event.kind != "message"
-        return f"{'' if is_exact else 'around '}{format_date_range(told.start, told.end)}"
+        return f"{'' if is_exact else 'around '}{_in_words(told)}"
 
     def _mark(self, finding: Finding) -> str:
         return self._cite(finding.row, finding.words)
@@ -133,3 +133,7 @@ def _with_further_members(finding: Finding) -> str:
     """If the words begin a list of three or more, all of it."""
     more = _FURTHER_MEMBERS.match(finding.passage, finding.span[1])
     return finding.words + more[0] if more else finding.words
+
+
+def _in_words(period: Period) -> str:
+    return format_date_range(period.start, period.end).replace("7 days from", "the week of")

@@ -12,7 +12,7 @@ from personagraph.queries.patterns import Memory, value_of
 from personagraph.records import Fact, Preference
 from personagraph.text.formatting import as_sentence, join_with_and, pluralize
 from personagraph.text.periods import Period
-from personagraph.text.terms import terms
+from personagraph.text.terms import phrase_key, terms, words
 
 MAX_LISTED = 30
 # If the parser is less sure of the relation, its memories count only as far as their events answer.
@@ -47,7 +47,9 @@ class MemoryAnswer:
             return self._clauses(recent_changes(self._graph), describe_change)
         if kind == "count" and (rows := self._actions()):
             marks = "".join(self._cite(row, "").strip() for row in rows[-MAX_LISTED:])
-            return f"{pluralize(len(rows), 'time')} {marks}."
+            return (
+                f"{pluralize(len(rows), 'time') if 'times' in words(self._plan.text) else len(rows)} {marks}."
+            )
         if relation == "is_named" and kind in ("value", "list", "change") and (names := self._names()):
             return as_sentence(join_with_and(names))
         if relation in UNSPECIFIC or kind == "time" or self._question.sureness < MIN_SURENESS:
@@ -92,12 +94,16 @@ class MemoryAnswer:
         return as_sentence(f"{_value(memory)}{until}{self._source(memory)}")
 
     def _whether(self) -> str:
-        if not (memory := next(iter([*self._current, *self._ended]), None)) or not self._question.focus:
+        """A memory of the very thing comes before one that only has its word: sushi, not a sushi bowl."""
+        memories, focus = [*self._current, *self._ended], phrase_key(self._question.focus)
+        if not (memories and self._question.focus):
             return ""
+        memory = max(memories, key=lambda each: phrase_key(value_of(each)) == focus)
+        holds = memory in self._current
         polarity = "dislike" if self._question.relation in ("dislikes", "avoids") else "like"
         is_as_asked = not isinstance(memory, Preference) or memory.polarity == polarity
-        verdict = "Yes" if is_as_asked and (self._current or self._question.is_past) else "No"
-        described = _described(memory) if self._current else describe_change(memory)
+        verdict = "Yes" if is_as_asked and (holds or self._question.is_past) else "No"
+        described = _described(memory) if holds else describe_change(memory)
         return f"{verdict}: {described}{self._source(memory)}."
 
     def _countries(self) -> str:
@@ -140,7 +146,8 @@ class MemoryAnswer:
         return sorted(memories, key=lambda memory: self._graph.row_of[memory.evidence[0]])
 
     def _source(self, memory: Memory) -> str:
-        return self._cite(self._graph.row_of[memory.evidence[0]], memory.quote)
+        id = self._graph.event_naming(value_of(memory), memory.evidence)
+        return self._cite(self._graph.row_of[id], f"{value_of(memory)} {memory.quote}")
 
 
 def _is_placeholder(memory: Memory, others: Sequence[Memory]) -> bool:

@@ -60,10 +60,12 @@ def said_by_subject(graph: UserGraph, plan: QueryPlan) -> np.ndarray:
 
 
 def speaker_features(graph: UserGraph, plan: QueryPlan) -> Features:
+    is_about_world = plan.question.kind not in ("advice", "keywords") and not plan.is_personal
     return {
         "speaker": said_by_subject(graph, plan),
         "first speaker": graph.features.said_by(plan.speakers[:1]),
-        "assistant": graph.features.by_assistant & (plan.question.relation != "assistant"),
+        "assistant": graph.features.by_assistant
+        & (plan.question.relation != "assistant" and not is_about_world),
     }
 
 

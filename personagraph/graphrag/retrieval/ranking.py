@@ -21,7 +21,7 @@ FIXED_WEIGHTS = {
     "exact": 4.0,  # a rare keyword is found even in an assistant's turn
     "expansion": 3.0,  # the name behind a role outranks other people in that role
     "on the day": 1.5,  # the day asked about outranks the days after it
-    "repeats a match": -2.0,  # a list covers distinct memories
+    "repeats a match": -3.0,  # a list covers distinct memories
 }
 # What a request needs is seldom named in it, so only these count. The last four have weights of their own.
 FOR_REQUESTS = (*FIXED_WEIGHTS, "speaker", "assistant", "in the period", "memory of the topic")

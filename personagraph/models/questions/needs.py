@@ -22,8 +22,11 @@ def needs_vector(question: Vectors, embedder: str, *, is_request: bool) -> Vecto
     if embedder not in EMBEDDERS:
         return None
     centres, effects = _arrays()[int(is_request)]
-    predicted = normalize(kernel(question, centres) @ effects)
-    return normalize(PREDICTED_SHARE * predicted + (1 - PREDICTED_SHARE) * question)
+    return blended(kernel(question, centres) @ effects, question)
+
+
+def blended(predicted: Vectors, questions: Vectors) -> Vectors:
+    return normalize(PREDICTED_SHARE * normalize(predicted) + (1 - PREDICTED_SHARE) * questions)
 
 
 def kernel(questions: Vectors, centres: Vectors) -> Vectors:

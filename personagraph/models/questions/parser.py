@@ -6,6 +6,7 @@ import numpy as np
 
 from personagraph.models.questions.network import run, tokenize
 from personagraph.records.stored import Span
+from personagraph.text.passages import is_question, sentences
 
 Kind = Literal[
     "value", "list", "count", "time", "change", "whether", "about", "themes", "advice", "general", "keywords"
@@ -20,6 +21,7 @@ RELATIONS = (
 )
 ANSWER_TYPES = ("", "person", "place", "title")
 TAGS = ("", "subject", "focus")
+LONG_TEXT = 200
 
 
 class Question(NamedTuple):
@@ -49,6 +51,9 @@ class Question(NamedTuple):
 
 
 def parse_question(text: str) -> Question:
+    """Of a long text that has questions in it, only those are read."""
+    if len(text) > LONG_TEXT:
+        text = " ".join(filter(is_question, (text[start:end] for start, end in sentences(text)))) or text
     if len((tokens := tokenize(text)).ids) <= 2:
         return Question()
     outputs = run(tokens)
