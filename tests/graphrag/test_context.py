@@ -67,9 +67,15 @@ def test_a_request_gets_what_matters_to_it_though_no_word_is_shared(user_who_sai
     assert "Stairs are hard" not in user.context("Book me a hotel", 120, mode="flat").text
 
 
-@pytest.mark.real_models("embedder")
-def test_a_question_of_several_facts_covers_distinct_memories(user_with):
-    repeats = [f"user practises tennis # my hobby, match {n}" for n in range(12)]
-    user = user_with(*repeats, "user practises origami", "user practises falconry", *office_talk(20))
-    found = " ".join(hit.text for hit in user.search("What hobbies do I have?", k=3))
-    assert [hobby in found for hobby in ("tennis", "origami", "falconry")] == [True] * 3
+@pytest.mark.real_models
+def test_a_question_of_several_facts_covers_distinct_memories(user_who_said):
+    repeats = [f"I play tennis as a hobby, and {n} of us were at the club." for n in range(2, 14)]
+    user = user_who_said(
+        *repeats, "I do pottery on Tuesdays.", "I go bouldering every week.", *office_talk(20)
+    )
+    found, flat = (
+        " ".join(hit.text for hit in user.search("What hobbies do I have?", k=4, mode=mode))
+        for mode in ("auto", "flat")
+    )
+    assert [hobby for hobby in ("tennis", "pottery", "bouldering") if hobby not in found] == []
+    assert "pottery" not in flat

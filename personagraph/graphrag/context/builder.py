@@ -24,7 +24,7 @@ MAX_HITS = 200
 MIN_PREFERENCES = 3
 MAX_PREFERENCES = 8
 MAX_PREFERENCES_IF_ASKED = 20
-MAX_MATCHES = 12
+MAX_MATCHES = 8
 MAX_FACTS = 4
 MAX_DOCUMENTS = 5
 MAX_COMMUNITIES = {"local": 1, "drift": 3, "global": 30}
@@ -103,7 +103,10 @@ def _add_adaptive(
     for fact in [*matched_facts(retrieval)[:MAX_MATCHES], *relevant_facts(retrieval)[:MAX_FACTS]]:
         packer.add_fact(fact)
     _add_shared(packer, shared)
-    for community in summarize(relevant_communities(retrieval)[: MAX_COMMUNITIES.get(plan.mode, 0)]):
+    # For one detail of the history, two more events are worth more than a summary.
+    is_detail = plan.mode == "local" and plan.is_recall and plan.question.kind != "about"
+    count = 0 if is_detail else MAX_COMMUNITIES.get(plan.mode, 0)
+    for community in summarize(relevant_communities(retrieval)[:count]):
         if packer.used < SUMMARY_SHARE * packer.budget:
             packer.add_community(community)
     _add_preference_quotes(packer, retrieval, ranked)

@@ -48,20 +48,20 @@ def entity_features(graph: UserGraph, plan: QueryPlan, word_matches: np.ndarray)
 
 
 def memory_features(graph: UserGraph, plan: QueryPlan, seeds: np.ndarray) -> Features:
-    """Memories lead to their evidence. A match lifts one event, and for a list it lowers its others."""
-    lifted, repeats, in_topic = np.zeros((3, len(graph.history)))
+    """Memories lead to their evidence. A match lifts only one event, so that the hits are distinct."""
+    lifted, exact, in_topic = np.zeros((3, len(graph.history)))
     for memory, _, fit in plan.matches:
         rows = np.array([graph.row_of[id] for id in memory.evidence])
         best = rows[seeds[rows].argmax()]
         lifted[best] = max(lifted[best], fit * memory.confidence)
-        repeats[rows] += fit == 1
+        exact[rows] += fit == 1
     shares, statements = group_shares(plan.vector, graph.topics), graph.statements
     for group, rows in graph.evidence_by_topic.items():
         in_topic[rows] = np.maximum(in_topic[rows], shares[group])
     stating = np.maximum(statements.confidences(statements.by_relation), graph.features.states_preference)
     return {
         "best evidence of a match": lifted,
-        "repeats a match": (repeats > 0) & (lifted == 0) & (plan.question.kind == "list"),
+        "evidence of an exact match": exact > 0,
         "states the relation": statements.confidences(plan.pattern.relations) * said_by_subject(graph, plan),
         "memory of the topic": in_topic,
         "states anything": stating * graph.features.by_user,

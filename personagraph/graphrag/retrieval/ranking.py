@@ -21,7 +21,6 @@ FIXED_WEIGHTS = {
     "exact": 4.0,  # a rare keyword is found even in an assistant's turn
     "expansion": 3.0,  # the name behind a role outranks other people in that role
     "on the day": 1.5,  # the day asked about outranks the days after it
-    "repeats a match": -3.0,  # a list covers distinct memories
 }
 # What a request needs is seldom named in it, so only these count. The last four have weights of their own.
 FOR_REQUESTS = (*FIXED_WEIGHTS, "speaker", "assistant", "in the period", "memory of the topic")
@@ -75,6 +74,8 @@ def score_events(query: QuerySimilarities, values: Features) -> np.ndarray:
     scores = weighted_sum(values, weights, len(graph.history))
     if plan.mode != "flat" and not plan.is_about_past:
         _promote_revisions(graph, scores)
+    if plan.question.kind == "list" and "evidence of an exact match" in values:
+        _spread_over_memories(values, scores)
     _apply_feedback(graph, query.similarity, scores)
     if plan.mode == "drift":
         return _drift_scores(graph, community_order(plan, query.community_scores), scores)
@@ -98,6 +99,13 @@ def _promote_revisions(graph: UserGraph, scores: np.ndarray) -> None:
         if raised[new] < raised[old] + REVISION_MARGIN:
             raised[new] = raised[old] + REVISION_MARGIN
     scores[rows] = raised
+
+
+def _spread_over_memories(values: Features, scores: np.ndarray) -> None:
+    """Reorder the matches' evidence among itself, so that each memory has a hit before any has two."""
+    rows = np.flatnonzero(values["evidence of an exact match"])
+    is_repeat = values["best evidence of a match"][rows] == 0
+    scores[rows[np.lexsort((-scores[rows], is_repeat))]] = np.sort(scores[rows])[::-1]
 
 
 def _apply_feedback(graph: UserGraph, similarity: np.ndarray, scores: np.ndarray) -> None:
