@@ -245,6 +245,7 @@ class User(Renderable):
             query: A question, or any text.
             k: The most hits to return.
             as_of: Use only the events up to this time, and read "last week" in the query against it.
+                A date alone is the start of that day.
             mode: "local" ranks by the query and the graph, "global" samples every theme, "drift" searches the
                 closest themes first, and "flat" ignores the graph. "auto" chooses from the query.
             filters: Only the events that meet all of these conditions, such as `{"session": "s1",

@@ -21,7 +21,6 @@ from personagraph.text.terms import STOPWORDS, stems, terms, words
 Mode = Literal["auto", "local", "global", "drift", "flat"]
 
 MAX_WORDS = 32
-EXPANSION_WEIGHT = 2  # how often the expanded wording counts in the question's vector
 
 _YES_OR_NO = re.compile(
     r"(?i)(?:^|[.,!?] )\W{0,3}(?:is|are|do|does|can|could|should|will|would) (?!you\b|there\b)"
@@ -131,14 +130,14 @@ def plan_query(
     expansions, pattern = _follow_roles(question, first_person, speakers, graph, embed)
     period, undated = _split_period(first_person, graph)
 
-    expanded = [expand(first_person, expansions)] * EXPANSION_WEIGHT if expansions else []
-    wordings = [resolved, first_person, *expanded, *paraphrases]
+    expanded = [expand(first_person, expansions)] if expansions else []
+    wordings = [first_person, *expanded, *paraphrases]
     keywords = " ".join([undated, *(expansion.name for expansion in expansions)])
     by_term = _words_by_term(keywords) or _words_by_term(resolved)
     vectors = embed([*wordings, *by_term.values()])
     embedder = graph.history[0].stored.analysis.made_by.embedder if graph.history else ""
     is_plain = question.kind != "keywords" and not paraphrases
-    needs = needs_vector(vectors[1], embedder, is_request=question.kind == "advice") if is_plain else None
+    needs = needs_vector(vectors[0], embedder, is_request=question.kind == "advice") if is_plain else None
     return QueryPlan(
         text,
         mode,
