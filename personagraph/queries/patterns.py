@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from personagraph.extractors.statements.roles import is_name, role_of, usual_word
+from personagraph.extractors.statements.roles import PRONOUNS, is_name, role_of, usual_word
 from personagraph.graph import UserGraph
 from personagraph.graph.facts import FAVOURITE_PREFIX
 from personagraph.graph.facts.relations import ORIGINS, family_of, is_companion
@@ -74,7 +74,8 @@ def build_pattern(question: Question, owner: str, expansions: Sequence[Expansion
         relation = TASTES
     *earlier, last = _STEPS.split(question.subject)
     if not (content := [word for word in words(last) if word not in STOPWORDS]):
-        return Pattern((owner,), relation, question.focus)
+        is_other = last.lower() in PRONOUNS  # whom no earlier turn has named
+        return Pattern((last if is_other else owner,), relation, question.focus)
     names = [word for word in re.findall(r"[\w-]+", last) if is_name(word) and word.lower() in content]
     names = [" ".join(names), *names] if names else [e.name for e in expansions if e.word in content]
     role = usual_word(" ".join(content))
@@ -92,16 +93,12 @@ def find_matches(pattern: Pattern, graph: UserGraph, embed: Embed) -> list[Match
     subjects = {name for name in {subject_of(m.memory) for m in found} if graph.resolver.key(name) in keys}
     matches = [match for match in found if subject_of(match.memory) in subjects]
     if matches and pattern.focus:
-        memories, kinds = (
-            [match.memory for match in matches],
-            [f for f in graph.facts if f.relation == "is_a"],
-        )
-        likeness = (LIKENESS * _likeness(memories, embed([pattern.focus])[0], graph)).tolist()
-        fits = (
-            1 if _is_named(pattern.focus, m, kinds) else like
-            for m, like in zip(memories, likeness, strict=True)
-        )
-        matches = [match._replace(fit=fit) for match, fit in zip(matches, fits, strict=True)]
+        is_a = [fact for fact in graph.facts if fact.relation == "is_a"]
+        likeness = _likeness([match.memory for match in matches], embed([pattern.focus])[0], graph)
+        matches = [
+            match if _is_named(pattern.focus, match.memory, is_a) else match._replace(fit=LIKENESS * like)
+            for match, like in zip(matches, likeness.tolist(), strict=True)
+        ]
     return sorted(matches, key=lambda match: (-match.fit, not match.holds))
 
 

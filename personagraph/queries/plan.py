@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
 
+from personagraph.extractors.statements.roles import PRONOUNS
 from personagraph.graph import UserGraph
 from personagraph.models.embedders import Embed, normalize
 from personagraph.models.questions import Question, needs_vector, parse_question
@@ -22,6 +23,7 @@ Mode = Literal["auto", "local", "global", "drift", "flat"]
 
 MAX_WORDS = 32
 
+_OTHERS = PRONOUNS - {"it"}
 _YES_OR_NO = re.compile(
     r"(?i)(?:^|[.,!?] )\W{0,3}(?:is|are|do|does|can|could|should|will|would) (?!you\b|there\b)"
 )
@@ -119,9 +121,7 @@ def plan_query(
         vectors = embed([text.strip() or "?"]) * bool(text.strip())
         stemmed = tuple(dict.fromkeys(terms(text)))
         return QueryPlan(text, "flat", parse_question(text), vectors[0], stemmed, vectors[:0], resolved=text)
-    question = parse_question(resolved := resolve_follow_up(text, graph))
-    if question.relation == "is_named" and question.subject.istitle():  # "Who is Dara?"
-        question = Question("about", subject=question.subject)
+    question = _parsed(resolved := resolve_follow_up(text, graph))
     if mode == "auto":
         mode = "global" if question.kind == "themes" else "local"
 
@@ -160,6 +160,16 @@ def expand(query: str, expansions: Sequence[Expansion]) -> str:
     """The question with a name after each role: "my brother Tomas"."""
     names = {expansion.word: expansion.name for expansion in expansions if expansion.name not in query}
     return re.sub(r"\w+", lambda word: f"{word[0]} {names.get(word[0].lower(), '')}".strip(), query)
+
+
+def _parsed(text: str) -> Question:
+    """A name needs no naming ("Who is Dara?"), and "she" with no "I" is somebody else."""
+    question = parse_question(text)
+    if question.relation == "is_named" and question.subject.istitle():
+        return Question("about", subject=question.subject)
+    if question.is_recall and not question.subject and not is_about_self(text):
+        return question._replace(subject=next((word for word in words(text) if word in _OTHERS), ""))
+    return question
 
 
 def _follow_roles(

@@ -33,6 +33,7 @@ def test_the_home_is_the_users_own_and_the_latest(user_who_said):
     assert ids(answer.citations) == ["m3", "m0"]
     assert first_line(user, "Where did I use to live?") == "Leeds, until June 2025 [1]."
     assert first_line(user, "Where does my sister live?") == "Toronto [1]."
+    assert first_line(user, "Who do I live with?") == "Raj [1]."
     assert first_line(user, "Where do I live?", as_of="2025-01-01") == "Leeds [1]."
     assert first_line(user, "Do I still live in Leeds?").startswith("No")
     assert "12 June 2025" in first_line(user, "When did I move to Denver?")
@@ -170,3 +171,12 @@ def test_the_cited_event_shows_the_answer(ana, question, expected, evidence):
 def test_a_question_in_another_language_gets_a_quote(user_who_said):
     answer = user_who_said("Ich wohne jetzt in Graz.", *office_talk(5)).ask("Wo wohne ich?")
     assert "Graz" in answer.text
+
+
+def test_a_user_who_gave_no_name_has_the_one_that_they_sign_with(user_who_said):
+    user = user_who_said(friend("Hi, I'm Emily!"), {"text": "Hey, how are you?", "speaker": "Noor"})
+    assert first_line(user, "What is my name?") == "Noor [1]."
+
+
+def test_a_pronoun_for_nobody_is_not_the_user(user_who_said):
+    assert user_who_said("I live in Leeds.").ask("Where does she live?").citations == []

@@ -29,7 +29,7 @@ QUOTE_CHARACTERS = 240
 
 
 def extractive_answer(retrieval: Retrieval, context: Context, fields: Collection[str]) -> Answer:
-    """Answer from the context alone, as the kind of question asks. Documents show the metadata `fields`."""
+    """Answer as the kind of question asks. Documents show the metadata `fields`."""
     writer = _AnswerWriter(retrieval, context, fields)
     if retrieval.plan.mode == "global":
         lines = [layout.community_line(community) for community in context.communities[:MAX_COMMUNITIES]]

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from personagraph.extractors.authorship import PADDING, own_words, speaker_of
-from personagraph.extractors.statements.roles import is_name
+from personagraph.extractors.statements.roles import PRONOUNS, is_name
 from personagraph.graph.history import HistoryEntry
 from personagraph.graphrag.retrieval.retriever import Retrieval
 from personagraph.models.questions import find_answer
@@ -78,6 +78,8 @@ def _may_tell(retrieval: Retrieval, entry: HistoryEntry) -> bool:
         return False
     if plan.question.relation == "assistant":
         return role == "assistant"
+    if plan.question.subject.lower() in PRONOUNS:  # whom no earlier turn has named
+        return False
     names_subject = _has_any(filter(is_name, plan.pattern.subjects), entry.text)
     is_of_another = role != "assistant" and (bool(plan.speakers) or names_subject)
     return role == "user" or is_of_another or not plan.is_personal

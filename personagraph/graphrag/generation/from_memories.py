@@ -54,6 +54,8 @@ class MemoryAnswer:
             return as_sentence(join_with_and(names))
         if relation in UNSPECIFIC or kind == "time" or self._question.sureness < MIN_SURENESS:
             return ""
+        if relation == "has_person" and not self._question.focus:  # "Who do I live with?" is not everybody
+            return ""
         return self._in_period(self._plan.period) if self._plan.period else self._by_kind()
 
     def _by_kind(self) -> str:
@@ -115,6 +117,12 @@ class MemoryAnswer:
         return as_sentence(count + join_with_and(members))
 
     def _names(self) -> list[str]:
+        """Those behind the role asked about. A user who never gave a name may have signed with one."""
+        graph = self._graph
+        if not (self._question.subject or self._current):
+            signed = (graph.features.by_user & graph.visible).nonzero()[0].tolist()[::-1]
+            speakers = ((graph.history[row].event.speaker, row) for row in signed)
+            return next(([name + self._cite(row, "")] for name, row in speakers if name), [])
         named = (e for e in self._plan.expansions if e.name in self._plan.pattern.subjects)
         return [e.name + self._cite(self._graph.row_of[e.event], e.name) for e in named]
 
