@@ -131,7 +131,9 @@ def plan_query(
     period, undated = _split_period(first_person, graph)
 
     expanded = [expand(first_person, expansions)] if expansions else []
-    wordings = [first_person, *expanded, *paraphrases]
+    # Beside an "I", a speaker's name is what the question is about, so it must stay in one wording.
+    as_asked = [resolved] if speakers and is_about_self(resolved) else []
+    wordings = [first_person, *as_asked, *expanded, *paraphrases]
     keywords = " ".join([undated, *(expansion.name for expansion in expansions)])
     by_term = _words_by_term(keywords) or _words_by_term(resolved)
     vectors = embed([*wordings, *by_term.values()])
