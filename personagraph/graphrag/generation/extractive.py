@@ -118,7 +118,7 @@ class _AnswerWriter:
 
     def _cited(self, preferences: Sequence[Preference]) -> Iterator[str]:
         hits = {hit.id: hit for hit in self._context.hits}
-        for preference in preferences:
+        for preference in sorted(preferences, key=lambda each: self._graph.row_of[each.evidence[0]]):
             source = next((hits[id] for id in preference.evidence if id in hits), None)
             name = f"“{preference.target}”" if preference.item else preference.target
             yield f"{name} {self.citations.cite(source)}" if source else name

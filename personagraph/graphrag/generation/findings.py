@@ -108,6 +108,7 @@ def _read(retrieval: Retrieval, row: int, best_score: float, match: Match | None
         "meaning": float(retrieval.similarity[row]),
         "below the best": float(np.log1p(best_score - retrieval.scores[row])),
         "terms": _term_share(retrieval, row),
+        "has the detail asked for": not plan.question.relation and _has_any([plan.question.focus], passage),
         "lacks the role to be named": _lacks_role(plan, entry),
         "in the period": within,
         "on the day": bool(period and within and period.is_short),
