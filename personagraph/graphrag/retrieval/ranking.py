@@ -22,7 +22,7 @@ FIXED_WEIGHTS = {
     "expansion": 3.0,  # the name behind a role outranks other people in that role
     "on the day": 1.5,  # the day asked about outranks the days after it
 }
-# What a request needs is seldom named in it, so only these count. The last four have weights of their own.
+# What a request needs is seldom named in it, so only these two sets count. The second is weighted anew.
 FOR_REQUESTS = (*FIXED_WEIGHTS, "speaker", "assistant", "in the period", "memory of the topic")
 REWEIGHTED_FOR_REQUESTS = ("meaning", "needed", "keywords", "states anything")
 FLAT_WEIGHTS = {"meaning": 1.0, "keywords": 1.5}

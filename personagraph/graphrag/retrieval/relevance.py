@@ -17,7 +17,7 @@ MIN_COSINE = 0.25
 MIN_COSINE_FOR_RECALL = 0.55
 # A match of the pattern that is less like the focus is left out.
 MIN_FIT = 0.3
-# On benchmarks/requests.txt, this cosine with `plan.needs` keeps 2/3 of what matters, and 15% of the rest.
+# From this cosine with `plan.needs` on, a statement matters. It was chosen on benchmarks/requests.txt.
 MIN_NEED = 0.08
 # An event that has more than this share of the question's terms is relevant whatever its cosine.
 MIN_TERM_SHARE = 0.5
