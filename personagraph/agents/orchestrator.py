@@ -11,14 +11,19 @@ from personagraph.agents.pool import AgentContext, Evidence, MessagePool, Sessio
 from personagraph.graphrag.context.builder import MAX_DOCUMENTS
 from personagraph.graphrag.retrieval.retriever import Retrieval
 from personagraph.models import ChatModel
-from personagraph.models.questions import parse_question
+from personagraph.queries import QueryPlan
+from personagraph.queries.history import MAX_TURNS
 from personagraph.recommend.matching import context_threshold
-from personagraph.records import Answer, Event, Hit, Records, Step
-from personagraph.text.formatting import pluralize
+from personagraph.records import Answer, Event, Hit, Message, Records, Step
+from personagraph.text.formatting import pluralize, shortened
 
 Agent = Callable[[AgentContext, MessagePool], None]
 
-BEFORE_SEARCH: tuple[Agent, ...] = (understanding.resolve_follow_up, understanding.apply_profile)
+# Of a search, the transcript has the start of the first few hits.
+MAX_LISTED = 10
+TITLE_CHARACTERS = 80
+
+BEFORE_SEARCH: tuple[Agent, ...] = (understanding.track_session, understanding.apply_profile)
 AFTER_SEARCH: tuple[Agent, ...] = (retrieval.search_again, reranking.rerank, reranking.apply_feedback)
 
 
@@ -37,18 +42,21 @@ class Orchestrator:
 
     session: str | None = None
     steps: list[Step] = field(default_factory=list)
+    transcript: list[Message] = field(default_factory=list)
     _history: list[SessionEntry] = field(default_factory=list)
     _query_of_hit: dict[tuple[str, str], str] = field(default_factory=dict)
 
     def search(self, context: AgentContext, query: str, count: int) -> Records[Hit]:
-        _, evidence = self._run_agents(context, query, count)
-        hits = (replace(c.hit, score=round(float(c.score), 4)) for c in evidence.candidates[:count])
+        _, _, evidence = self._run_agents(context, query, count)
+        hits = [replace(c.hit, score=round(float(c.score), 4)) for c in evidence.candidates[:count]]
+        listed = (f"{number}. {_title(hit)}" for number, hit in enumerate(hits[:MAX_LISTED], start=1))
+        self.note_exchange(query, "\n".join(listed))
         return Records(Hit, hits)
 
     def research(self, context: AgentContext, question: str) -> Findings:
         """The agents' choice of evidence for an answer."""
-        pool, evidence = self._run_agents(context, question, 0)
-        return Findings(_reordered(evidence, pool.query), _context_documents(evidence), pool, evidence)
+        pool, plan, evidence = self._run_agents(context, question, 0)
+        return Findings(_reordered(evidence, plan), _context_documents(evidence), pool, evidence)
 
     def review(self, llm: ChatModel | None, findings: Findings, draft: Answer) -> Answer:
         """The draft after the cognitive agent's check, with the trace of this question."""
@@ -56,31 +64,48 @@ class Orchestrator:
         evidence = replace(findings.evidence, found=findings.retrieval)  # of the question, not its rephrasing
         answer = cognitive.review_draft(llm, pool, evidence, draft)
         self.steps += pool.steps[steps_before:]
+        self.note_exchange(pool.question, answer.text)
         return replace(answer, trace=Records(Step, pool.steps))
+
+    def note_exchange(self, asked: str, reply: str = "") -> None:
+        """Add to the transcript that later questions are read against."""
+        turns = Message(role="user", content=asked), Message(role="assistant", content=reply)
+        self.transcript = [*self.transcript, *(turn for turn in turns if turn["content"].strip())][
+            -MAX_TURNS:
+        ]
 
     def record_feedback(self, context: AgentContext, hit: Hit, helpful: bool | None) -> Event:
         """Save a thumbs-up, a thumbs-down or, for None, a click."""
         query = self._query_of_hit.get((hit.source, hit.id), "")
         event = context.record(session=self.session or "", **_feedback_fields(query, hit, helpful))
         self._history.append(SessionEntry(hit.text, hit, helpful is not False))
+        if helpful is not False:
+            self.note_exchange(f"I chose “{_title(hit)}”.")
         kind = {None: "a click", True: "a thumbs-up", False: "a thumbs-down"}[helpful]
         action = f"recorded {kind} on {hit.id}, as event {event.id}"
         self.steps.append(Step(query, reranking.FEEDBACK, action))
         return event
 
-    def _run_agents(self, context: AgentContext, question: str, count: int) -> tuple[MessagePool, Evidence]:
+    def _run_agents(
+        self, context: AgentContext, question: str, count: int
+    ) -> tuple[MessagePool, QueryPlan, Evidence]:
         pool = MessagePool(question, self.session, tuple(self._history))
         for agent in BEFORE_SEARCH:
             agent(context, pool)
-        first = retrieval.search(context, pool.query, count, personal=pool.personal)
+        first = retrieval.search(context, question, count, personal=pool.personal)
         pool.post(retrieval.RETRIEVAL, f"found {pluralize(len(first.candidates), 'candidate')}", first)
         for agent in AFTER_SEARCH:
             agent(context, pool)
         evidence = pool.latest(Evidence) or first
         self.steps += pool.steps
-        self._history += [SessionEntry(pool.query)] if question.strip() else []
-        self._query_of_hit |= {candidate.key: pool.query for candidate in evidence.candidates}
-        return pool, evidence
+        plan = first.found.plan
+        self._history += [SessionEntry(plan.request)] if question.strip() else []
+        self._query_of_hit |= {candidate.key: plan.request for candidate in evidence.candidates}
+        return pool, plan, evidence
+
+
+def _title(hit: Hit) -> str:
+    return shortened(hit.text.partition("\n")[0], TITLE_CHARACTERS)
 
 
 def _feedback_fields(query: str, hit: Hit, helpful: bool | None) -> dict[str, Any]:
@@ -92,16 +117,14 @@ def _feedback_fields(query: str, hit: Hit, helpful: bool | None) -> dict[str, An
     return {"kind": "click", **document} if helpful is None else {**feedback, **document}
 
 
-def _reordered(evidence: Evidence, query: str) -> Retrieval:
-    """The retrieval for the resolved query, with its events in the agents' order."""
+def _reordered(evidence: Evidence, asked: QueryPlan) -> Retrieval:
+    """The retrieval for the question that was asked, with its events in the agents' order."""
     found = evidence.found
     ids = (c.hit.id for c in evidence.candidates if c.hit.source == "event")
     rows = [found.graph.row_of[id] for id in ids if id in found.graph.row_of]
     scores = found.scores.copy()
     scores[rows] = np.sort(found.scores[rows])[::-1]
-    plan = found.plan
-    if query != plan.text:
-        plan = replace(plan, text=query, resolved=query, question=parse_question(query))
+    plan = replace(found.plan, text=asked.text, topic=asked.topic, question=asked.question)
     return replace(found, plan=plan, scores=scores)
 
 

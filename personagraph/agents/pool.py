@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeVar
 from personagraph.graphrag.retrieval.retriever import Retrieval
 from personagraph.models import ChatModel
 from personagraph.models.usage import UsageTracker
+from personagraph.queries.follow_ups import FollowUp
 from personagraph.recommend.ranking import Ranking
 from personagraph.records import Event, Extraction, Hit, Step
 from personagraph.records.stored import Vectors
@@ -22,6 +23,9 @@ class AgentContext(Protocol):
 
     @property
     def usage(self) -> UsageTracker: ...
+
+    def resolve(self, query: str) -> FollowUp:
+        """The query as `retrieve` reads it, after the conversation so far."""
 
     def retrieve(self, query: str) -> Retrieval: ...
 
@@ -60,11 +64,10 @@ class Candidate:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class ResolvedQuery:
-    """A message: the question as a standalone query, and a vector of the conversation so far."""
+class SessionVector:
+    """A message: a vector of the conversation so far."""
 
-    query: str
-    session_vector: Vectors | None = None
+    vector: Vectors
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -93,7 +96,3 @@ class MessagePool:
 
     def latest(self, kind: type[M]) -> M | None:
         return next((message for message in reversed(self._messages) if isinstance(message, kind)), None)
-
-    @property
-    def query(self) -> str:
-        return resolved.query if (resolved := self.latest(ResolvedQuery)) else self.question

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from personagraph.agents.pool import AgentContext, Candidate, Evidence, MessagePool, ResolvedQuery
+from personagraph.agents.pool import AgentContext, Candidate, Evidence, MessagePool, SessionVector
 from personagraph.records.stored import Vectors
 from personagraph.text.formatting import pluralize
 from personagraph.text.passages import is_question
@@ -26,10 +26,10 @@ NEAR_REJECTED_FACTOR = 0.6
 
 def rerank(context: AgentContext, pool: MessagePool) -> None:
     """The document ranking agent: lifts hits near the conversation, and lowers those that add nothing."""
-    evidence, resolved = pool.latest(Evidence), pool.latest(ResolvedQuery)
+    evidence, session = pool.latest(Evidence), pool.latest(SessionVector)
     if not evidence:
         return
-    session_vector = resolved.session_vector if resolved else None
+    session_vector = session.vector if session else None
     query_terms = set(evidence.found.plan.terms)
     wants_fact = is_question(pool.question) and evidence.found.plan.is_factual
     scored: list[Candidate] = []

@@ -14,12 +14,12 @@ from typing import Any, get_type_hints
 from pydantic import ConfigDict, Field, ValidationError, create_model
 from pydantic_core import to_json
 
-from personagraph.graph import UserGraph
 from personagraph.graph.constraints.offers import text_offer
 from personagraph.graph.constraints.rules import Rule, breaches
 from personagraph.graphrag.context.prompting import fenced
 from personagraph.graphrag.generation.conflicts import firm_rules
 from personagraph.graphrag.generation.llm_answer import answer_from
+from personagraph.graphrag.retrieval.retriever import Retrieval
 from personagraph.models import ChatModel
 from personagraph.records import Answer, Context, InputError, Message, PersonaGraphError, Records, Step, Usage
 from personagraph.text.formatting import shortened
@@ -66,13 +66,13 @@ def tools_by_name(functions: Iterable[Callable[..., object]]) -> dict[str, Tool]
 
 
 def act(
-    llm: ChatModel, graph: UserGraph, context: Context, tools: Mapping[str, Tool], max_steps: int
+    llm: ChatModel, found: Retrieval, context: Context, tools: Mapping[str, Tool], max_steps: int
 ) -> Answer:
     """Let the LLM call tools until it answers, or has made `max_steps` calls."""
-    system, request = context.messages
+    (system, *chat), request = context.messages, context.messages[-1]
     schemas = json.dumps([tool.schema["function"] for tool in tools.values()], ensure_ascii=False)
-    messages = [Message(role="system", content=f"{system['content']}\n\n{PROMPT}\n{schemas}"), request]
-    steps, usage, rules = Records(Step), Usage(), firm_rules(graph, request["content"])
+    messages = [Message(role="system", content=f"{system['content']}\n\n{PROMPT}\n{schemas}"), *chat]
+    steps, usage, rules = Records(Step), Usage(), firm_rules(found.graph, found.plan.request)
     while True:
         is_last = len(steps) >= max_steps
         reply = llm.complete([*messages, *([Message(role="user", content=LAST_TURN)] if is_last else [])])

@@ -8,10 +8,21 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, get_args
 
 from personagraph.graph.lookup import FactPattern
-from personagraph.logs import Options, Row, canonical_user, is_empty, to_document, to_name, to_text, to_time
+from personagraph.logs import (
+    Options,
+    Row,
+    canonical_user,
+    is_empty,
+    read_messages,
+    to_document,
+    to_name,
+    to_text,
+    to_time,
+)
 from personagraph.models.topics import topics_named
 from personagraph.queries import Mode
 from personagraph.queries.filters import Filters, parse_filters
+from personagraph.queries.history import to_history
 from personagraph.records import Document, Event, InputError, Prompt
 from personagraph.runtime.forgetting import Selection
 from personagraph.runtime.queries import CONTEXT_TOKENS, QueryOptions
@@ -19,6 +30,7 @@ from personagraph.text.formatting import one_line
 
 T = TypeVar("T")
 TimeLike: TypeAlias = datetime | date | str | float
+Messages: TypeAlias = Iterable[Any]
 
 
 def query_options(
@@ -29,6 +41,7 @@ def query_options(
     prompt: Prompt | None = None,
     filters: Filters | None = None,
     document_filters: Filters | None = None,
+    history: Messages | None = None,
 ) -> QueryOptions:
     if mode not in get_args(Mode):
         raise InputError(f"Unknown mode {mode!r}. Use one of {', '.join(get_args(Mode))}.")
@@ -40,6 +53,7 @@ def query_options(
         prompt=Prompt() if prompt is None else instance("prompt", prompt, Prompt),
         filter=parse_filters(filters, Event),
         document_filter=parse_filters(document_filters, Document),
+        history=None if history is None else to_history(read_messages(history)),
     )
 
 
@@ -133,14 +147,17 @@ def candidates(values: object) -> list[str | Document]:
     return [read(*each) for each in enumerate(listed("candidates", values), start=1)]
 
 
-def selection(event: object, about: object, before: TimeLike | None) -> Selection:
-    if event is None and about is None and before is None:
-        raise InputError("Say what to forget: event=, about= or before=. forget_user erases a whole user.")
+def selection(event: object, about: object, before: TimeLike | None, session: object) -> Selection:
+    if all(condition is None for condition in (event, about, before, session)):
+        raise InputError(
+            "Say what to forget: event=, about=, before= or session=. forget_user erases a user."
+        )
     given = event if isinstance(event, Iterable) and not isinstance(event, str) else [event]
     return Selection(
         None if event is None else set(names("event", [getattr(each, "id", each) for each in given])),
         None if about is None else text("about", about),
         None if before is None else _read("before", before, to_time),
+        None if session is None else one_name("session", session),
     )
 
 

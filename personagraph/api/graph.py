@@ -255,7 +255,7 @@ class PersonaGraph:
             >>> graph.forget(before="2020-01-01", dry_run=True)
             0
         """
-        selection = arguments.selection(None, None, before)
+        selection = arguments.selection(None, None, before, None)
         return len(forgetting.forget_events(self._services, self.users(), selection, dry_run))
 
     def rebuild(self, *, progress: ProgressChoice = None, cluster: object = None) -> None:

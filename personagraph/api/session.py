@@ -33,13 +33,15 @@ class Session:
         return Records(Step, self._state.agents().steps)
 
     def ask(self, query: str) -> Answer:
-        """Answer a query, as `User.ask` does. If it states a preference or a fact, it is stored too."""
-        return self._queries.answer(arguments.query(query), self._state.agents())
+        """Answer a query, with the session as its `history`. If it states a taste or a fact, it is stored."""
+        agents = self._state.agents()
+        return self._queries.after(agents.transcript).answer(arguments.query(query), agents)
 
     def search(self, query: str, k: int = 10) -> Records[Hit]:
         """Return the best `k` of the user's events and the shared documents, in one list."""
-        return self._state.agents().search(
-            self._queries, arguments.query(query), arguments.whole_number("k", k)
+        agents = self._state.agents()
+        return agents.search(
+            self._queries.after(agents.transcript), arguments.query(query), arguments.whole_number("k", k)
         )
 
     def click(self, hit: Hit) -> Event:
@@ -69,7 +71,10 @@ class Session:
         """
         offered = tools_by_name(arguments.listed("functions", functions))
         steps = arguments.whole_number("max_steps", max_steps)
-        return self._queries.act(arguments.text("request", request), offered, steps, self._state.agents())
+        agents = self._state.agents()
+        return self._queries.after(agents.transcript).act(
+            arguments.text("request", request), offered, steps, agents
+        )
 
     def __repr__(self) -> str:
         return f"Session({self.id!r})"

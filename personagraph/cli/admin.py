@@ -31,6 +31,7 @@ def forget(
     event: Annotated[list[str] | None, Option(help="Erase the event with this id. Repeatable.")] = None,
     about: Annotated[str | None, Option(help="Erase events about this name or phrase.")] = None,
     before: Annotated[str | None, Option(help="Erase events older than this time.")] = None,
+    session: Annotated[str | None, Option(help="Erase the events of this session.")] = None,
     everything: Annotated[bool, Option("--all", help="Erase the user entirely.")] = False,
     all_users: Annotated[bool, Option("--all-users", help="Apply --before to every user.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only list what would be erased.")] = False,
@@ -43,11 +44,13 @@ def forget(
     """Erase events, and all that was derived from them."""
     models = {"embedder": embedder, "nlp": nlp, "reader": reader, "extractors": extractors}
     verb = "Would forget" if dry_run else "Forgot"
-    if everything and (user is None or event or about or before):
-        raise InputError("--all needs --user, and takes no --event, --about or --before.")
+    if everything and (user is None or event or about or before or session):
+        raise InputError("--all needs --user, and takes no --event, --about, --before or --session.")
     if all_users:
-        if not before or user or event or about:
-            raise InputError("--all-users needs --before, and takes no --user, --event or --about.")
+        if not before or user or event or about or session:
+            raise InputError(
+                "--all-users needs --before, and takes no --user, --event, --about or --session."
+            )
         with open_existing(store, **models) as graph:
             count = graph.forget(before=before, dry_run=dry_run)
         show({"events": count} if as_json else f"{verb} {pluralize(count, 'event')}.", as_json)
@@ -57,7 +60,7 @@ def forget(
         show({"events": count} if as_json else f"{verb} {user}, with {pluralize(count, 'event')}.", as_json)
     else:
         with open_user(store, user, **models) as person:
-            events = person.forget(event=event, about=about, before=before, dry_run=dry_run)
+            events = person.forget(event=event, about=about, before=before, session=session, dry_run=dry_run)
         if as_json or (dry_run and events):
             show_table(events, ["id", "time", "title", "item", "text"], as_json)
         if not as_json:

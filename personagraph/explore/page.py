@@ -1,7 +1,6 @@
 """The interactive page: one HTML file that holds a user's graph, the scripts and the styles."""
 
 import json
-import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -18,7 +17,6 @@ from personagraph.graph.profile import own_name, write_profile
 from personagraph.models.topics import heading_of
 from personagraph.records import Fact, Preference
 from personagraph.records.extraction import THE_USER
-from personagraph.records.files import write_private
 from personagraph.text.formatting import shortened
 
 MAX_EVENT_LENGTH = 1000
@@ -46,15 +44,13 @@ class Page:
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
 
 
-def write_page(path: str | os.PathLike[str], user: str, graph: UserGraph, hidden: Collection[str]) -> Page:
+def render_page(user: str, graph: UserGraph, hidden: Collection[str]) -> str:
     """Fills the template page.html, in which {{data}} stands for the graph and {{NAME}} for a file."""
     # With "<" escaped, a user's text cannot close the script element that holds the data.
     data = json.dumps(_data(user, graph, hidden), ensure_ascii=False, separators=(",", ":")).replace(
         "<", r"\u003c"
     )
-    html = re.sub(r"\{\{(.+?)\}\}", lambda m: data if m[1] == "data" else _asset(m[1]), _asset("page.html"))
-    write_private(path, [html.encode()])
-    return Page(Path(path).expanduser(), html)
+    return re.sub(r"\{\{(.+?)\}\}", lambda m: data if m[1] == "data" else _asset(m[1]), _asset("page.html"))
 
 
 def _asset(name: str) -> str:

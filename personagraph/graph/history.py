@@ -174,7 +174,8 @@ class HistoryEntry:
 
     @property
     def author(self) -> str:
-        return self.event.speaker or self.event.role
+        speaker, role = self.event.speaker, self.event.role
+        return f"{role} {speaker}" if speaker and role == "tool" else speaker or role
 
 
 def _mentions(claim: Claim, speaker: str | None) -> Iterator[Mention]:

@@ -8,6 +8,7 @@
 from personagraph.logs.cells import canonical_user, is_empty, to_name, to_text
 from personagraph.logs.formats import LogFormat
 from personagraph.logs.io.files import LogFile
+from personagraph.logs.messages import ChatTurn, read_messages
 from personagraph.logs.options import OnError, Options
 from personagraph.logs.rows import IN_SEQUENCE, UTC_OFFSET, BadRowError, Row
 from personagraph.logs.sources import LogSource, read_table

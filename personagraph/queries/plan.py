@@ -13,7 +13,6 @@ from personagraph.models.questions import Question, needs_vector, parse_question
 from personagraph.queries.expansion import Expansion, find_expansions
 from personagraph.queries.patterns import Match, Pattern, build_pattern, find_matches
 from personagraph.queries.people import is_about_self, named_speakers, to_first_person
-from personagraph.queries.rewriting import resolve_follow_up
 from personagraph.records.extraction import THE_USER
 from personagraph.records.stored import Vectors
 from personagraph.text.periods import Period, find_period
@@ -34,7 +33,7 @@ class QueryPlan:
     """A question, analysed. Flat mode stops at `word_vectors`, and has none of those.
 
     Attributes:
-        text: The question as asked.
+        text: The question, with the references of a follow-up filled in.
         mode: The search mode, with "auto" resolved.
         question: What it asks for.
         vector: The mean embedding of the question's wordings.
@@ -42,7 +41,7 @@ class QueryPlan:
         word_vectors: The embedding of each of `words`.
         words: The word behind each term.
         needs: A vector like those of the statements that it needs. Only the default embedder has one.
-        resolved: The question with a follow-up completed.
+        topic: The earlier turns that say what a follow-up is about.
         speakers: The speakers whom the question names.
         period: The time that it asks about.
         expansions: The names behind phrases such as "my brother".
@@ -58,12 +57,17 @@ class QueryPlan:
     word_vectors: Vectors
     words: tuple[str, ...] = ()
     needs: Vectors | None = None
-    resolved: str = ""
+    topic: str = ""
     speakers: tuple[str, ...] = ()
     period: Period | None = None
     expansions: tuple[Expansion, ...] = ()
     pattern: Pattern = field(default_factory=Pattern)
     matches: tuple[Match, ...] = ()
+
+    @property
+    def request(self) -> str:
+        """All that says whom it is for: "Something cheaper?" is still about "my son's lunch"."""
+        return f"{self.topic} {self.text}".strip()
 
     @property
     def polarity(self) -> str | None:
@@ -90,10 +94,7 @@ class QueryPlan:
     def is_personal(self) -> bool:
         """Whether it is about the user or somebody in their history, and not about the world."""
         return bool(
-            self.speakers
-            or self.matches
-            or is_about_self(self.resolved)
-            or self.question.relation == "assistant"
+            self.speakers or self.matches or is_about_self(self.text) or self.question.relation == "assistant"
         )
 
     @property
@@ -114,28 +115,28 @@ class QueryPlan:
 
 
 def plan_query(
-    text: str, mode: Mode, graph: UserGraph, embed: Embed, paraphrases: Sequence[str] = ()
+    text: str, mode: Mode, graph: UserGraph, embed: Embed, paraphrases: Sequence[str] = (), topic: str = ""
 ) -> QueryPlan:
     """Analyse a question against one user's graph. `paraphrases` are averaged into its vector."""
     if mode == "flat" or not text.strip():
-        vectors = embed([text.strip() or "?"]) * bool(text.strip())
-        stemmed = tuple(dict.fromkeys(terms(text)))
-        return QueryPlan(text, "flat", parse_question(text), vectors[0], stemmed, vectors[:0], resolved=text)
-    question = _parsed(resolved := resolve_follow_up(text, graph))
+        vectors = embed([f"{topic} {text}".strip() or "?"]) * bool(text.strip())
+        stemmed = tuple(dict.fromkeys(terms(f"{text} {topic}")))
+        return QueryPlan(text, "flat", parse_question(text), vectors[0], stemmed, vectors[:0], topic=topic)
+    question = _parsed_follow_up(text, topic) if topic else _parsed(text)
     if mode == "auto":
         mode = "global" if question.kind == "themes" else "local"
 
-    speakers = named_speakers(resolved, graph.speakers)
-    first_person = to_first_person(resolved, speakers)
+    speakers = named_speakers(text, graph.speakers)
+    first_person = to_first_person(text, speakers)
     expansions, pattern = _follow_roles(question, first_person, speakers, graph, embed)
     period, undated = _split_period(first_person, graph)
 
     expanded = [expand(first_person, expansions)] if expansions else []
     # Beside an "I", a speaker's name is what the question is about, so it must stay in one wording.
-    as_asked = [resolved] if speakers and is_about_self(resolved) else []
-    wordings = [first_person, *as_asked, *expanded, *paraphrases]
-    keywords = " ".join([undated, *(expansion.name for expansion in expansions)])
-    by_term = _words_by_term(keywords) or _words_by_term(resolved)
+    as_asked = [text] if speakers and is_about_self(text) else []
+    wordings = [f"{topic} {first_person}" if topic else first_person, *as_asked, *expanded, *paraphrases]
+    keywords = " ".join([undated, *(expansion.name for expansion in expansions), topic])
+    by_term = _words_by_term(keywords) or _words_by_term(text)
     vectors = embed([*wordings, *by_term.values()])
     embedder = graph.history[0].stored.analysis.made_by.embedder if graph.history else ""
     is_plain = question.kind != "keywords" and not paraphrases
@@ -149,7 +150,7 @@ def plan_query(
         word_vectors=vectors[len(wordings) :],
         words=tuple(by_term.values()),
         needs=needs,
-        resolved=resolved,
+        topic=topic,
         speakers=speakers,
         period=period,
         expansions=expansions,
@@ -172,6 +173,14 @@ def _parsed(text: str) -> Question:
     if question.is_recall and not question.subject and not is_about_self(text):
         return question._replace(subject=next((word for word in words(text) if word in _OTHERS), ""))
     return question
+
+
+def _parsed_follow_up(text: str, topic: str) -> Question:
+    """A request goes on until the user asks about their own past. A fragment asks what was asked before."""
+    question, earlier = _parsed(text), _parsed(topic)
+    if question.is_recall and is_about_self(text):
+        return question
+    return earlier if earlier.kind == "advice" or not question.is_recall else question
 
 
 def _follow_roles(

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
-from typing import Any, Self, SupportsIndex, TypeVar, overload
+from types import GenericAlias
+from typing import Any, Self, SupportsIndex, TypeVar, get_args, overload
 
 from personagraph.records.display import Block, Renderable, columns_of, plain_text, table
 from personagraph.records.errors import missing_extra
@@ -43,6 +44,11 @@ class Records(Renderable, list[T]):
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Write a file that is safe to open in a spreadsheet."""
         write_csv(path, self._columns())
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, schema_of: Any) -> Any:
+        """To pydantic, and so in the server's OpenAPI document, it is a plain list."""
+        return schema_of(GenericAlias(list, get_args(source)))
 
     def __str__(self) -> str:
         return plain_text(self._blocks())

@@ -22,7 +22,7 @@ Kind = Literal[
     "feedback",
     "correction",
 ]
-Role = Literal["user", "assistant", "other", "system"]
+Role = Literal["user", "assistant", "other", "system", "tool"]
 # A correction with one of these labels sets or ends the fact that its metadata's `TRIPLE` keys give.
 SET_FACT, RETRACTION = "fact", "retraction"
 TRIPLE = ("subject", "relation", "value")

@@ -4,7 +4,9 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
 from operator import add
-from typing import Any, Generic, Literal, TypedDict, TypeVar
+from typing import Any, Generic, Literal, TypeVar
+
+from typing_extensions import TypedDict  # pydantic cannot describe that of Python 3.11
 
 from personagraph.records.collection import Records
 from personagraph.records.display import Block, Renderable, columns_of, table

@@ -16,6 +16,8 @@ Part = Literal[SearchPart, "communities", "history", "crowd"]
 Personalize = Literal["adaptive", "history", "profile"]
 LimitName = Literal["max_tokens", "max_completion_tokens"]
 GRAPH_PARTS: tuple[Part, ...] = ("entities", "memories", "pagerank")
+# Long enough for another process to vacuum a large file.
+STORE_TIMEOUT = 600.0
 MARKED_VALUE = re.compile(r"\[(\w[^\[\]]*|[^\w\s\[\]][^\[\]]*)\]")
 # What the catalogue can state, and the names in a document's metadata that state it unless others are set.
 CATALOGUE_FIELDS: dict[str, Sequence[str]] = {
@@ -76,6 +78,7 @@ class Settings:
         llm_context_tokens: The model's window, for a server that cuts a longer prompt without saying so.
         workers: The most processes that help with a large import. By default, one for each further core.
         redact: Mask e-mail addresses, phone, card and account numbers and keys before storing or sending.
+        store_timeout: Seconds that a call waits for a store that is locked or away, before it raises.
         erase_timeout: Seconds that forgetting waits for other connections, before it raises.
         rewrite_queries: Let `llm=` rewrite each query in the user's style, at the cost of one more call.
         without: Parts of the ranking to switch off, to measure what they add.
@@ -95,6 +98,7 @@ class Settings:
     llm_context_tokens: int | None = None
     workers: int | None = None
     redact: bool = False
+    store_timeout: float = STORE_TIMEOUT
     erase_timeout: float = 30.0
     rewrite_queries: bool = False
     without: Collection[Part] = ()
@@ -131,7 +135,7 @@ class Settings:
             value = getattr(self, name)
             if not (value is None or (isinstance(value, int) and value >= least)):
                 raise InputError(f"The setting {name} is a whole number, {least} or more, not {value!r}.")
-        for name in ("half_life_days", "cache_bytes", "llm_timeout", "erase_timeout"):
+        for name in ("half_life_days", "cache_bytes", "llm_timeout", "store_timeout", "erase_timeout"):
             value = getattr(self, name)
             if not (isinstance(value, int | float) and value > 0):
                 raise InputError(f"The setting {name} must be a number above 0, not {value!r}.")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_json
 
-from personagraph.explore.page import Page, write_page
+from personagraph.explore.page import Page, render_page
 from personagraph.graph import UserGraph
 from personagraph.logs import IN_SEQUENCE, UTC_OFFSET
 from personagraph.records import Event, InputError, Records
@@ -36,8 +36,7 @@ class Exporter:
         """Write the file in the format that the suffix names."""
         match suffix := path.suffix.lower():
             case "" | ".json" | ".jsonl":
-                separator = b"" if suffix == ".jsonl" else b"\n"
-                write_private(path, _json_pieces(self.services.store, self.user, self._graph(), separator))
+                write_private(path, self.json_pieces(b"" if suffix == ".jsonl" else b"\n"))
             case ".graphml":
                 from personagraph.explore.network import write_graphml
 
@@ -50,7 +49,14 @@ class Exporter:
     def write_page(self, path: Path) -> Page:
         if path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{path}: the page is HTML. Give a name that ends in .html.")
-        return write_page(path, self.user, self._graph(), self.services.hidden_topics)
+        write_private(path, [(html := self.page()).encode()])
+        return Page(path.expanduser(), html)
+
+    def page(self) -> str:
+        return render_page(self.user, self._graph(), self.services.hidden_topics)
+
+    def json_pieces(self, separator: bytes = b"") -> Iterator[bytes]:
+        return _json_pieces(self.services.store, self.user, self._graph(), separator)
 
     def networkx(self) -> MultiDiGraph[str]:
         from personagraph.explore.network import to_networkx

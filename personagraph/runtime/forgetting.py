@@ -26,6 +26,7 @@ class Selection:
     ids: Collection[str] | None = None
     about: str | None = None
     before: datetime | None = None
+    session: str | None = None
 
     def matching(self, graph: UserGraph) -> list[Event]:
         phrases = [] if self.about is None else [self.about, *names_behind(graph, self.about)]
@@ -35,6 +36,7 @@ class Selection:
             for event in (entry.event for entry in graph.history)
             if (self.ids is None or event.id in self.ids)
             and (self.about is None or event.id in about)
+            and (self.session is None or event.session == self.session)
             and (self.before is None or (event.time and event.time < self.before))
         ]
 

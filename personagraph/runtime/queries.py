@@ -4,7 +4,7 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 from personagraph.agents import tool_use
 from personagraph.agents.orchestrator import Orchestrator
@@ -14,6 +14,7 @@ from personagraph.graph import UserGraph
 from personagraph.graph.filtered import filtered
 from personagraph.graphrag.context.builder import SharedContent, build_context
 from personagraph.graphrag.context.packing import Packer, estimate_tokens
+from personagraph.graphrag.generation.citations import strip_citations
 from personagraph.graphrag.generation.conflicts import add_warnings, conflict_check
 from personagraph.graphrag.generation.extractive import extractive_answer
 from personagraph.graphrag.generation.llm_answer import (
@@ -28,6 +29,8 @@ from personagraph.models import ChatModel
 from personagraph.models.usage import UsageTracker
 from personagraph.queries import Mode, plan_query
 from personagraph.queries.filters import Filter
+from personagraph.queries.follow_ups import FollowUp, resolve_follow_up, resolve_from_store
+from personagraph.queries.history import recent_turns, stored_turns
 from personagraph.queries.rewriting import paraphrase
 from personagraph.recommend.ranking import Ranking
 from personagraph.records import (
@@ -39,6 +42,7 @@ from personagraph.records import (
     Extraction,
     Hit,
     InputError,
+    Message,
     Prompt,
     Records,
     Turn,
@@ -59,6 +63,7 @@ class QueryOptions:
     prompt: Prompt = field(default_factory=Prompt)
     filter: Filter | None = None
     document_filter: Filter | None = None
+    history: Sequence[Message] | None = None
 
 
 @dataclass(frozen=True)
@@ -74,19 +79,26 @@ class QueryService:
     def llm(self) -> ChatModel | None:
         return self.services.llm
 
+    def after(self, history: Sequence[Message]) -> Self:
+        """The same service, for a question that follows these turns."""
+        return replace(self, options=replace(self.options, history=history))
+
     def search(self, query: str, count: int) -> Records[Hit]:
         found = self.retrieve(query, rewrite=True)
         return Records(Hit, (event_hit(found, row) for row in found.best_rows(count)))
 
     def context(self, query: str) -> Context:
-        return self.build_context(self.retrieve(query, rewrite=True))
+        return self.build_context(query, self.retrieve(query, rewrite=True))
 
     def answer(self, query: str, agents: Orchestrator | None = None) -> Answer:
         """With `agents`, they choose the evidence and review the draft."""
         call, llm = replace(self, usage=UsageTracker()), self.llm
         findings = agents.research(call, query) if agents else None
         if findings:
-            found, context = findings.retrieval, call.build_context(findings.retrieval, findings.documents)
+            found, context = (
+                findings.retrieval,
+                call.build_context(query, findings.retrieval, findings.documents),
+            )
         else:
             found, context = call._prepare(query)
         answer = generate_answer(llm, context) if llm else self._extractive(found, context)
@@ -118,26 +130,30 @@ class QueryService:
         if not self.llm:
             raise InputError("act() needs an LLM. Open the graph with llm=.")
         found = self.retrieve(request)
-        answer = tool_use.act(self.llm, found.graph, self.build_context(found), functions, max_steps)
+        answer = tool_use.act(self.llm, found, self.build_context(request, found), functions, max_steps)
         agents.steps += answer.trace
+        agents.note_exchange(request, answer.text)
         return add_warnings(answer, conflict_check(found))
 
     def communities(self, level: int) -> Records[Community]:
         graph = self.services.graphs.load_reclustered(self.user)
         return Records(Community, self._summarized(graph, graph.communities(level)))
 
+    def resolve(self, query: str) -> FollowUp:
+        return self._resolved(query, self._graph())
+
     def retrieve(self, query: str, *, rewrite: bool = False) -> Retrieval:
         """With `rewrite`, the LLM adds wordings in the user's style, if the settings ask for that."""
-        graph = self.services.graphs.load(self.user, Parts.ALL, self.options.as_of)
-        graph = filtered(graph, self.options.filter) if self.options.filter else graph
-        return self.retrieve_from(graph, query, rewrite=rewrite)
+        return self.retrieve_from(self._graph(), query, rewrite=rewrite)
 
     def retrieve_from(self, graph: UserGraph, query: str, *, rewrite: bool = False) -> Retrieval:
         settings, mode = self.services.settings, self.options.mode
-        text = self.services.analyser.redacted(query)
+        text, topic = self._resolved(query, graph)
         rewrite = rewrite and settings.rewrite_queries and mode != "flat" and bool(text.strip())
         paraphrases = paraphrase(text, graph, self.llm, self.usage) if rewrite and self.llm else ()
-        found = retrieve(graph, plan_query(text, mode, graph, self.embed, paraphrases), settings.without)
+        found = retrieve(
+            graph, plan_query(text, mode, graph, self.embed, paraphrases, topic), settings.without
+        )
         return rerank(found, self.services.reranker) if self.services.reranker else found
 
     def rank_documents(self, found: Retrieval, *, personal: bool) -> Ranking:
@@ -145,7 +161,12 @@ class QueryService:
         return recommender.documents(self.user, found.graph, found.plan, filter, personal=personal)
 
     def build_context(
-        self, found: Retrieval, documents: Sequence[Hit] | None = None, *, llm_summaries: bool = True
+        self,
+        query: str,
+        found: Retrieval,
+        documents: Sequence[Hit] | None = None,
+        *,
+        llm_summaries: bool = True,
     ) -> Context:
         """Unless `documents` are given, those relevant to the question are found."""
         graph, options = found.graph, self.options
@@ -159,7 +180,8 @@ class QueryService:
             graph, options.max_tokens, count_tokens, options.prompt.citations, self.services.prompt_fields
         )
         describe = partial(self._summarized, graph) if llm_summaries else list[Community]
-        return build_context(found, shared, options.prompt, packer, describe, self.services.hidden_topics)
+        hidden = self.services.hidden_topics
+        return build_context(found, self._chat(query), shared, options.prompt, packer, describe, hidden)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         return self.services.graphs.embed_query(self.user, texts)
@@ -170,10 +192,28 @@ class QueryService:
     def record(self, text: str | None = None, **fields: Any) -> Event:
         return self.services.add_event(self.user, {"text": text} | fields, self.usage)
 
+    def _graph(self) -> UserGraph:
+        graph = self.services.graphs.load(self.user, Parts.ALL, self.options.as_of)
+        return filtered(graph, self.options.filter) if self.options.filter else graph
+
+    def _resolved(self, query: str, graph: UserGraph) -> FollowUp:
+        """With no history, not even an empty one, the latest stored conversation stands in for it."""
+        *history, asked = self._chat(query)
+        if self.options.history is None and self.options.mode != "flat":
+            return resolve_from_store(asked["content"], stored_turns(graph), graph)
+        return resolve_follow_up(asked["content"], history, graph)
+
+    def _chat(self, query: str) -> list[Message]:
+        """The latest turns and the question. An earlier answer's citations would point to the wrong lines."""
+        turns = [*recent_turns(self.options.history or (), query), Message(role="user", content=query)]
+        texts = (strip_citations(t["content"]) if t["role"] == "assistant" else t["content"] for t in turns)
+        redacted = map(self.services.analyser.redacted, texts)
+        return [Message(role=turn["role"], content=text) for turn, text in zip(turns, redacted, strict=True)]
+
     def _prepare(self, query: str) -> tuple[Retrieval, Context]:
         """For a question about all themes, the LLM first takes notes on them."""
         found = self.retrieve(query, rewrite=True)
-        context = self.build_context(found)
+        context = self.build_context(query, found)
         if self.llm and found.plan.mode == "global" and found.graph.history:
             themes = self._summarized(found.graph, found.graph.communities())
             context = add_community_notes(self.llm, themes, context, self.usage)
@@ -182,7 +222,7 @@ class QueryService:
     def _trends(self, found: Retrieval) -> list[str]:
         crowd = self.services.crowd
         grouping, items, links = crowd.grouping.get(), crowd.all_items().catalogue, crowd.links_of(self.user)
-        suitability = self.services.recommender.suitability(self.user, found.graph, items, found.plan.text)
+        suitability = self.services.recommender.suitability(self.user, found.graph, items, found.plan.request)
         return trends(grouping, suitability, links, found.plan.vector, self.options.document_filter)
 
     def _extractive(self, found: Retrieval, context: Context) -> Answer:

@@ -1,15 +1,34 @@
-"""Reading one user's graph from a store. No model runs."""
+"""Reading one user's events and graph from a store. No model runs."""
 
 from personagraph.graph import UserGraph
 from personagraph.graph.history import HistoryEntry
 from personagraph.models.embedders import DEFAULT_EMBEDDER
 from personagraph.models.topics import BUILT_IN, Classifiers
+from personagraph.queries.filters import Filter
+from personagraph.records import Event
 from personagraph.records.stored import Partition, StoredEvent, Version
-from personagraph.stores import DerivedCache, DocumentStore, Store
+from personagraph.stores import DerivedCache, DocumentStore, EventStore, Store
 from personagraph.stores.protocols import classifiers_name, items_unchanged
 
 # New events join the nearest saved community until they are this share of the history.
 MAX_UNCLUSTERED_SHARE = 0.2
+MAX_EVENTS = 2**30  # what either store takes as a limit
+PAGE_GROWTH = 8
+
+
+def read_page(
+    store: EventStore, user: str, filter: Filter | None, offset: int, limit: int | None
+) -> list[Event]:
+    """With a filter, an ever longer start of the log is read until it fills the page."""
+    offset, limit = min(offset, MAX_EVENTS), MAX_EVENTS if limit is None else min(limit, MAX_EVENTS)
+    if not filter:
+        return store.page(user, offset, limit)
+    size = offset + limit
+    while True:
+        events = store.page(user, 0, size := min(PAGE_GROWTH * size, MAX_EVENTS))
+        matching = [event for event in events if filter(event)]
+        if len(events) < size or len(matching) >= offset + limit:
+            return matching[offset : offset + limit]
 
 
 def read_history(store: Store, user: str) -> list[HistoryEntry]:

@@ -76,7 +76,7 @@ class Recommender:
         candidates = self.crowd.documents_nowait() if len(catalogue) and "crowd" not in without else None
         if not candidates:
             candidates, without = CandidateSet(catalogue, fit_interactions([])), (*without, "crowd")
-        suitability = self.suitability(user, graph, candidates.catalogue, plan.text)
+        suitability = self.suitability(user, graph, candidates.catalogue, plan.request)
         match = match_query(candidates.catalogue, plan)
         return Ranking(user, graph, candidates, suitability, match, False, without, filter, keeps_asked=True)
 

@@ -11,16 +11,26 @@ from personagraph.indexing import ingest
 from personagraph.indexing.analyser import Analyser
 from personagraph.indexing.config import ExtractorChoice, ModelConfig, choose_extractors
 from personagraph.indexing.identity import resolve_user
+from personagraph.indexing.messages import add_messages
 from personagraph.indexing.parallel.workers import WorkerConfig
 from personagraph.indexing.rebuild import rebuild
 from personagraph.indexing.writer import Writer
-from personagraph.logs import LogSource, Options
+from personagraph.logs import ChatTurn, LogSource, Options
 from personagraph.models import LLM, Reranker, choose_llm, choose_reranker
+from personagraph.models.questions import parse_question
 from personagraph.models.topics import topics_named
 from personagraph.models.usage import UsageTracker
 from personagraph.progress import ProgressChoice, show_progress
 from personagraph.recommend.fields import CatalogueFields
-from personagraph.records import Event, IngestReport, InputError, PersonaGraphError, Settings
+from personagraph.records import (
+    Event,
+    IngestReport,
+    InputError,
+    ModelError,
+    PersonaGraphError,
+    Settings,
+    Turn,
+)
 from personagraph.records.settings import field_key
 from personagraph.runtime.crowd import CrowdModels
 from personagraph.runtime.graphs import GraphService
@@ -32,6 +42,7 @@ logger = logging.getLogger(__name__)
 
 # Projecting a graph costs as much as its history is long, which is too much for one `add` past this length.
 MAX_EVENTS_PROJECTED_ON_ADD = 2000
+WARM_UP = "I love tea. What should I drink?"
 
 
 class SessionMark:
@@ -70,7 +81,7 @@ class Services:
         # Held by a user's open sessions. Forgetting removes it, which tells them to start afresh.
         self.session_marks: WeakValueDictionary[str, SessionMark] = WeakValueDictionary()
         embedder, base_extractor = models.load()
-        self.store = open_store(location, auth)
+        self.store = open_store(location, auth, timeout=settings.store_timeout)
         try:
             extra_extractors = choose_extractors(
                 extractors, self.llm, settings, self.store, models.load_reader()
@@ -92,6 +103,14 @@ class Services:
     def user_id(self, id: str) -> str:
         return resolve_user(self.store, id)
 
+    def load_models(self) -> None:
+        """Load now what the first add and the first question would wait for."""
+        try:
+            self.analyser.first_pass([Turn(Event(user="", text=WARM_UP))])
+            parse_question(WARM_UP)
+        except ModelError as error:  # calls that need no model still work, and the others try again
+            logger.warning("A model was not loaded: %s", error)
+
     def ingest(
         self, source: LogSource, options: Options, progress: ProgressChoice, cluster: object
     ) -> IngestReport:
@@ -102,13 +121,13 @@ class Services:
 
     def add_event(self, user: str, fields: Mapping[str, Any], usage: UsageTracker | None = None) -> Event:
         event = ingest.add_event(self.writer, {**fields, "user": user}, usage or UsageTracker(warn=True))
-        try:
-            store = self.store
-            if isinstance(store, ProjectionStore) and store.event_count(user) <= MAX_EVENTS_PROJECTED_ON_ADD:
-                self.graphs.project(user)
-        except PersonaGraphError as error:  # the event is saved, and the caller must not add it twice
-            logger.warning("The projection of %r was not updated: %s", user, error)
+        self._project_after_add(user)
         return event
+
+    def add_messages(self, user: str, turns: Sequence[ChatTurn], **shared: Any) -> list[Event]:
+        events = add_messages(self.writer, user, turns, shared)
+        self._project_after_add(user)
+        return events
 
     def add_documents(self, source: LogSource, options: Options, progress: ProgressChoice) -> IngestReport:
         with self._importing():
@@ -143,6 +162,14 @@ class Services:
     def _workers(self, cluster: object) -> WorkerConfig:
         cluster = self._cluster if cluster is None else cluster
         return WorkerConfig(self._models, self.settings.workers, cluster)
+
+    def _project_after_add(self, user: str) -> None:
+        try:
+            store = self.store
+            if isinstance(store, ProjectionStore) and store.event_count(user) <= MAX_EVENTS_PROJECTED_ON_ADD:
+                self.graphs.project(user)
+        except PersonaGraphError as error:  # the events are saved, and the caller must not add them twice
+            logger.warning("The projection of %r was not updated: %s", user, error)
 
     def _project_outdated(self, progress: ProgressChoice) -> None:
         if isinstance(self.store, ProjectionStore):

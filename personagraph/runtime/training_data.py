@@ -37,7 +37,9 @@ def _records(queries: QueryService, format: TrainingFormat) -> Iterator[Any]:
             continue
         if (checkpoint := row - row % step) != len(past.history):
             past = graphs.complete(user, past.extended(graph.history[len(past.history) : checkpoint]))
-        prompt = queries.build_context(queries.retrieve_from(past, question), llm_summaries=False).messages
+        prompt = queries.build_context(
+            question, queries.retrieve_from(past, question), llm_summaries=False
+        ).messages
         if format == "chat":
             yield from ({"messages": [*prompt, *_as_messages(reply)]} for reply in good)
             continue

@@ -73,6 +73,9 @@ class EventStore(Protocol):
     def log(self, users: Collection[str], since: str = "") -> list[Event]:
         """The users' events from the `order` given, without their analyses: user by user, and in order."""
 
+    def page(self, user: str, offset: int, limit: int, *, latest_first: bool = False) -> list[Event]:
+        """A part of one user's `log`. The events outside it are not read."""
+
     def turns(self, user: str, session: str | None, first: str, last: str) -> list[StoredEvent]:
         """The session's messages with an `order` from `first` to `last`, and the nearest on each side."""
 

@@ -44,6 +44,11 @@ def follows_up(session):
     return session.search("What does it eat?")[0].id == "cat"
 
 
+def leans_towards_the_last_search(session):
+    session.search("Which saloon has a turbocharged engine?")
+    return session.search("Tell me about the jaguar species or brand")[0].id == "car"
+
+
 def misspells(session):
     return session.search("cabagge")[0].id == "udon"
 
@@ -68,7 +73,7 @@ def rejects_an_exact_title(session):
     ("agent", "goes_well"),
     [
         (understanding.apply_profile, tells_of_an_allergy),
-        (understanding.resolve_follow_up, follows_up),
+        (understanding.track_session, leans_towards_the_last_search),
         (retrieval.search_again, misspells),
         (retrieval.search_again, needs_two_hops),
         (reranking.rerank, asks_what_a_stub_only_echoes),
@@ -82,6 +87,32 @@ def test_the_result_is_worse_without_each_agent(library, monkeypatch, agent, goe
         others = [other for other in getattr(orchestrator, stage) if other is not agent]
         monkeypatch.setattr(orchestrator, stage, others)
     assert not goes_well(graph.user("ben").session())
+
+
+@pytest.mark.real_models
+def test_a_session_resolves_a_follow_up(library):
+    assert follows_up(library().user("ana").session())
+
+
+@pytest.mark.real_models
+def test_a_session_shows_the_llm_its_earlier_answers(library):
+    llm = Parrot("1. Satay noodles [1]\n2. Fried udon [2]", "It has cabbage [1].")
+    session = library(llm=llm).user("ana").session()
+    session.ask("Which noodles should I cook?")
+    answer = session.ask("Tell me more about the second one")
+    assert answer.context.documents[0].id == "udon"
+    assert [message["content"] for message in llm.prompts[-1][1:]] == [
+        "Which noodles should I cook?",
+        "1. Satay noodles\n2. Fried udon",
+        "Tell me more about the second one",
+    ]
+
+
+@pytest.mark.real_models
+def test_the_second_one_after_a_search_is_its_second_hit(library):
+    session = library().user("ana").session()
+    hits = session.search("noodles", 3)
+    assert session.ask("Tell me more about the second one").citations[0].id == hits[1].id
 
 
 def test_the_cognitive_step_has_an_unsupported_draft_revised(library, monkeypatch):

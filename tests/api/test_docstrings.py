@@ -10,7 +10,7 @@ from personagraph import PersonaGraph, Session, User
 CALLS = {
     f"{owner.__name__}.{name}": call
     for owner in (PersonaGraph, User, Session)
-    for name, call in vars(owner).items()
+    for name, call in inspect.getmembers(owner)
     if not name.startswith("_")
 } | {name: getattr(personagraph, name) for name in personagraph.__all__}
 

@@ -125,6 +125,13 @@ class StoreContract:
         put(store, stored("late", at=2), stored("early", at=1))
         put(store, stored("other", user="ben"))
         assert store.log(["ben", "ana", "cy"]) == [s.event for u in ("ana", "ben") for s in store.events(u)]
+        log = store.log(["ana"])
+        assert (store.page("ana", 1, 2), store.page("ana", 0, 0), store.page("cy", 0, 5)) == (
+            log[1:3],
+            [],
+            [],
+        )
+        assert store.page("ana", 0, 2, latest_first=True) == log[::-1][:2]
         assert store.counters().written == 3
 
     def test_a_removed_document_leaves_its_id_until_it_is_put_again(self, store):

@@ -116,14 +116,16 @@ open_store(sys.argv[1])
 
 def test_a_migration_is_all_or_nothing(open_graph, old, monkeypatch):
     steps = ["CREATE TABLE later (x)", "no statement"]
-    monkeypatch.setattr(formats, "FORMAT_VERSION", 3)
+    monkeypatch.setattr(formats, "FORMAT_VERSION", later := formats.FORMAT_VERSION + 1)
     monkeypatch.setattr(
-        formats, "MIGRATIONS", {**formats.MIGRATIONS, 2: lambda db: [db.execute(step) for step in steps]}
+        formats,
+        "MIGRATIONS",
+        {**formats.MIGRATIONS, later - 1: lambda db: [db.execute(step) for step in steps]},
     )
     with pytest.raises(StoreError, match="syntax error"):
         open_graph(old)
     steps.pop()
     assert open_graph(old).users() == ["ana", "ben"]
     monkeypatch.undo()
-    with pytest.raises(StoreError, match="has format 3"):
+    with pytest.raises(StoreError, match=f"has format {later}"):
         open_graph(old)

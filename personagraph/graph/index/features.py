@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from personagraph.graph.history import HistoryEntry
+from personagraph.records import Event
 
 _FIRST_PERSON = re.compile(r"\b(i|my|me|we|our)\b", re.IGNORECASE)
 _TIME_WORD = re.compile(
@@ -62,13 +63,21 @@ class EventFeatures:
             ends_with_question=np.append(self.ends_with_question, [t.rstrip().endswith("?") for t in texts]),
             has_time_word=np.append(self.has_time_word, [bool(_TIME_WORD.search(text)) for text in texts]),
             by_user=np.append(self.by_user, [event.role == "user" for event in events]),
-            by_assistant=np.append(self.by_assistant, [event.role == "assistant" for event in events]),
+            by_assistant=np.append(
+                self.by_assistant, [event.role in ("assistant", "tool") for event in events]
+            ),
             states_preference=np.append(self.states_preference, has_signal),
             is_feedback=np.append(self.is_feedback, [event.kind == "feedback" for event in events]),
             speakers=np.append(self.speakers, [hash(event.speaker) for event in events]),
             times=np.append(self.times, [e.time.timestamp() if e.time else np.nan for e in events]),
-            roles={**self.roles, **{event.speaker: event.role for event in events if event.speaker}},
+            roles={**self.roles, **{str(event.speaker): event.role for event in events if _has_name(event)}},
         )
+
+
+def _has_name(event: Event) -> bool:
+    """A program called "weather" or "agent" is not what a question with that word is about."""
+    is_program = event.role == "tool" or (event.role == "assistant" and str(event.speaker).islower())
+    return bool(event.speaker) and not is_program
 
 
 class Feedback(NamedTuple):

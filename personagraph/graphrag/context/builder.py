@@ -16,7 +16,7 @@ from personagraph.graphrag.retrieval.relevance import (
     relevant_facts,
 )
 from personagraph.graphrag.retrieval.retriever import Retrieval
-from personagraph.records import Community, Context, Fact, Hit, Preference, Prompt, Records
+from personagraph.records import Community, Context, Fact, Hit, Message, Preference, Prompt, Records
 from personagraph.text.terms import words
 
 LEADING_HITS = 3
@@ -54,13 +54,14 @@ class SharedContent(NamedTuple):
 
 def build_context(
     retrieval: Retrieval,
+    chat: Sequence[Message],
     shared: SharedContent,
     prompt: Prompt,
     packer: Packer,
     summarize: Summarize,
     hidden: Collection[str],
 ) -> Context:
-    """Fill the packer as `prompt.personalize` says.
+    """Fill the packer as `prompt.personalize` says. `chat` is the conversation, with the question as asked.
 
     `summarize` may rewrite the chosen communities. A profile leaves out the `hidden` topics.
     """
@@ -77,13 +78,13 @@ def build_context(
         packer.add_style(line)
     if prompt.personalize == "adaptive":
         chosen = _add_adaptive(packer, retrieval, ranked, shared, summarize)
-        return _to_context(packer, retrieval, prompt, chosen)
+        return _to_context(packer, retrieval, chat, prompt, chosen)
     _add_shared(packer, shared)
     if prompt.personalize == "profile":
         _add_profile(packer, summarize, hidden)
     else:
         _add_events(packer, retrieval, _distinct_rows(retrieval), LONG_CHARACTERS)
-    return _to_context(packer, retrieval, prompt, packer.preferences)
+    return _to_context(packer, retrieval, chat, prompt, packer.preferences)
 
 
 def _add_adaptive(
@@ -183,12 +184,14 @@ def _is_duplicate(first: set[str], second: set[str]) -> bool:
     return not changes_meaning and len(differences) <= (1 - DUPLICATE_OVERLAP) * len(first | second)
 
 
-def _to_context(packer: Packer, retrieval: Retrieval, prompt: Prompt, chosen: list[Preference]) -> Context:
+def _to_context(
+    packer: Packer, retrieval: Retrieval, chat: Sequence[Message], prompt: Prompt, chosen: list[Preference]
+) -> Context:
     text = packer.finish()
     packed = (p for p in chosen if p in packer.preferences or p in packer.constraints)
     return Context(
         text=text,
-        messages=chat_messages(prompt, text, retrieval.plan.text),
+        messages=chat_messages(prompt, text, chat),
         constraints=Records(Preference, packer.constraints),
         preferences=Records(Preference, packed),
         facts=Records(Fact, [*(limit.fact for limit in packer.limits), *packer.instructions, *packer.facts]),

@@ -1,6 +1,7 @@
 """Turning a context into chat messages, and describing the user's writing style for them."""
 
 import re
+from collections.abc import Sequence
 from importlib.resources import files
 from itertools import compress
 from statistics import fmean, median
@@ -8,6 +9,7 @@ from statistics import fmean, median
 import regex
 
 from personagraph.graphrag.retrieval.retriever import Retrieval
+from personagraph.queries.history import alternating
 from personagraph.records import Message, Prompt
 from personagraph.text.formatting import join_with_and, shortened
 
@@ -31,15 +33,18 @@ STYLE_TRAITS = {
 }
 
 
-def chat_messages(prompt: Prompt, context: str, question: str) -> list[Message]:
-    """The system and user messages. Slots are filled in one pass, so text that looks like one is kept."""
+def chat_messages(prompt: Prompt, context: str, chat: Sequence[Message]) -> list[Message]:
+    """A system message, and the `chat`, which ends with the question.
+
+    Slots are filled in one pass, so text that looks like one is kept.
+    """
     role = " ".join(filter(None, [prompt.role, STYLE_INSTRUCTION if prompt.style else None]))
-    slots = {"role": role, "context": fenced(context), "question": question}
+    slots = {"role": role, "context": fenced(context), "question": chat[-1]["content"]}
     cite = f" {CITE_INSTRUCTION}" if prompt.citations else ""
     template = prompt.template or TEMPLATE.replace("\n\n{context}", cite + "\n\n{context}")
     template = template if "{role}" in template else "{role}\n\n" + template
     system = re.sub(r"\{(role|context|question)\}", lambda slot: slots[slot[1]], template)
-    return [Message(role="system", content=system.strip()), Message(role="user", content=question)]
+    return [Message(role="system", content=system.strip()), *alternating(chat)]
 
 
 def fenced(data: str) -> str:

@@ -33,7 +33,7 @@ def find_conflicts(retrieval: Retrieval, text: str) -> list[Breach]:
     if (plan.question.is_recall and plan.is_personal) or plan.question.kind == "themes":
         return []
     offer = text_offer(text, about_food=bool(graph.topics and is_about_food(plan.vector, graph.topics)))
-    return list(breaches(firm_rules(graph, plan.text), offer))
+    return list(breaches(firm_rules(graph, plan.request), offer))
 
 
 def answer_faults(retrieval: Retrieval, answer: Answer) -> list[str]:

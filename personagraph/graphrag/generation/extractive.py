@@ -86,7 +86,7 @@ class _AnswerWriter:
         lines = self._documents((suitable or documents)[:MAX_DOCUMENTS])
         lines = lines or (self.quotes(1) if self.relevant else self.quotes(MAX_QUOTES) or [NOTHING])
         others = [p for p in self.relevant if not p.constraint]
-        limits = (rule.statement for rule in rules_for_others(self._graph.limits, self._plan.text))
+        limits = (rule.statement for rule in rules_for_others(self._graph.limits, self._plan.request))
         theirs = [one_line(f"{limit[0].upper()}{limit[1:]}.") for limit in limits]
         return [*lines, *theirs, *self.preference_lists([*self._context.constraints, *others])]
 

@@ -135,7 +135,7 @@ def _term_share(retrieval: Retrieval, row: int) -> float:
 def _question_for(retrieval: Retrieval, entry: HistoryEntry) -> str:
     """The question as the event's author would put it, with names for its roles and without its date."""
     plan = retrieval.plan
-    question = to_first_person(plan.resolved, [name for name in plan.speakers if name == entry.event.speaker])
+    question = to_first_person(plan.text, [name for name in plan.speakers if name == entry.event.speaker])
     if plan.period and (period := find_period(question, plan.period.start)):
         question = question[: period.span[0]].rstrip() + question[period.span[1] :]
     answers = {value_of(match.memory) for match in plan.matches}

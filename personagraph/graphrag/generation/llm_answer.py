@@ -68,13 +68,13 @@ def add_community_notes(
     llm: ChatModel, communities: Sequence[Community], context: Context, usage: UsageTracker
 ) -> Context:
     """The map step of a global answer: the LLM takes notes on the summaries, and those join the prompt."""
-    system, question = context.messages
+    system, *chat = context.messages
     starts = range(0, min(len(communities), MAX_SUMMARIES), SUMMARIES_PER_CALL)
 
     def take_notes(start: int) -> Completion:
         summaries = "\n".join(map(community_line, communities[start : start + SUMMARIES_PER_CALL]))
         instruction = Message(role="system", content=MAP_PROMPT.format(summaries=fenced(summaries)))
-        return llm.complete([instruction, question])
+        return llm.complete([instruction, *chat])
 
     with ThreadPoolExecutor(MAX_SUMMARIES // SUMMARIES_PER_CALL) as pool:
         replies = list(pool.map(take_notes, starts))
@@ -82,7 +82,7 @@ def add_community_notes(
         usage.add(reply.usage)
     notes = "\n".join(f"- {shortened(r.text, NOTE_CHARACTERS)}" for r in replies if r.text.strip())
     content = f"{system['content']}\nNotes on all their themes, also data:\n{fenced(notes)}"
-    return replace(context, messages=[Message(role="system", content=content), question])
+    return replace(context, messages=[Message(role="system", content=content), *chat])
 
 
 def _read_reply(context: Context, pieces: Iterable[Completion]) -> Generator[str, None, Answer]:

@@ -59,7 +59,7 @@ def rerank(retrieval: Retrieval, reranker: Reranker) -> Retrieval:
         return retrieval
     entries = (retrieval.graph.history[row] for row in rows)
     texts = [f"{entry.author}: {entry.text[:RERANK_CHARACTERS]}" for entry in entries]
-    relevance = np.asarray(reranker.score(retrieval.plan.text, texts), float)
+    relevance = np.asarray(reranker.score(retrieval.plan.request, texts), float)
     if relevance.shape != (len(rows),) or not np.isfinite(relevance).all():
         raise ModelError("The reranker must give one finite score for each text.")
     scores, bonus = retrieval.scores.copy(), standardize(relevance)

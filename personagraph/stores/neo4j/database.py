@@ -26,7 +26,7 @@ from personagraph.stores.neo4j.address import SIGN_IN_ADVICE, Auth, credentials,
 T = TypeVar("T")
 Transaction = ManagedTransaction
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CONNECT_SECONDS = 10
 # Long enough for a server to restart.
 RETRY_SECONDS = 60
@@ -40,7 +40,8 @@ SET s.format = $format, s.reset_version = coalesce(s.reset_version, s.version)
 class Database:
     """A connection pool whose transactions are retried, and whose errors are `StoreError`s."""
 
-    def __init__(self, location: str, auth: Auth | None, *, migrate: bool) -> None:
+    def __init__(self, location: str, auth: Auth | None, *, migrate: bool, timeout: float) -> None:
+        self._timeout = timeout
         self._address = read_address(location)
         self.name = str(self._address)
         self._closed = False
@@ -89,7 +90,7 @@ class Database:
             telemetry_disabled=True,
             notifications_min_severity="OFF",
             connection_timeout=CONNECT_SECONDS,
-            max_transaction_retry_time=RETRY_SECONDS,
+            max_transaction_retry_time=min(RETRY_SECONDS, self._timeout),
             fetch_size=10_000,
         )
 
@@ -97,13 +98,13 @@ class Database:
         # Not in a managed transaction, whose retries would hide a wrong address for a minute.
         with self._as_store_errors(), self._session() as session:
             found = session.run("MATCH (s:PgStore) RETURN s.format").value()
-        if found and found[0] not in (1, FORMAT_VERSION):
+        if found and found[0] not in range(1, FORMAT_VERSION + 1):
             raise format_error(self.name, found[0], FORMAT_VERSION)
         if not found or (migrate and found[0] != FORMAT_VERSION):
             self._create_schema()
 
     def _create_schema(self) -> None:
-        """Create a store, or migrate one of format 1, which lacks two indexes and `reset_version`.
+        """Create a store, or migrate an older one, which lacks some indexes and perhaps `reset_version`.
 
         The format is set last, so an interrupted run is finished by the next to open the store.
         """

@@ -13,10 +13,17 @@ from personagraph.stores.neo4j.properties import digest, event_row, read_event, 
 from personagraph.stores.protocols import Change, EventStore
 
 _ALL = f"{cypher.USER}-[:DID]->(n:PgEvent)"
-_LOG = """
+_RETURN_EVENT = (
+    "RETURN n {.*, vectors: [], passages: [], mentions: [], mention_types: [], disclosures: []} AS node"
+)
+_LOG = f"""
 UNWIND $users AS user
-MATCH (:PgUser {id: user})-[:DID]->(n:PgEvent) WHERE n.order >= $since
-RETURN n {.*, vectors: [], passages: [], mentions: [], mention_types: [], disclosures: []} AS node
+MATCH (:PgUser {{id: user}})-[:DID]->(n:PgEvent) WHERE n.order >= $since
+{_RETURN_EVENT}
+"""
+_PAGE = """
+MATCH (n:PgEvent) WHERE n.user = $user AND n.order >= ''
+WITH n ORDER BY n.user {0}, n.order {0} SKIP $offset LIMIT $limit
 """
 _SESSION = "MATCH (n:PgEvent) USING INDEX n:PgEvent(thread, order) WHERE n.thread = $thread"
 _TURNS = f"""
@@ -87,6 +94,10 @@ class Neo4jEvents(EventStore):
             since=since,
         )
         return [event for _, _, event in sorted(found, key=itemgetter(0, 1))]
+
+    def page(self, user: str, offset: int, limit: int, *, latest_first: bool = False) -> list[Event]:
+        query = _PAGE.format("DESC" if latest_first else "ASC") + _RETURN_EVENT
+        return self._database.query(query, read_event, user=user, offset=offset, limit=limit)
 
     def turns(self, user: str, session: str | None, first: str, last: str) -> list[StoredEvent]:
         return self._matching(_TURNS, thread=digest(user, session), first=first, last=last)

@@ -6,6 +6,7 @@ CREATE CONSTRAINT pg_document IF NOT EXISTS FOR (n:PgDocument) REQUIRE n.id IS U
 CREATE CONSTRAINT pg_removed IF NOT EXISTS FOR (n:PgRemoved) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT pg_topic IF NOT EXISTS FOR (n:PgTopic) REQUIRE n.id IS UNIQUE;
 CREATE INDEX pg_turns IF NOT EXISTS FOR (n:PgEvent) ON (n.thread, n.order);
+CREATE INDEX pg_order IF NOT EXISTS FOR (n:PgEvent) ON (n.user, n.order);
 CREATE INDEX pg_writes IF NOT EXISTS FOR (n:PgEvent) ON (n.user, n.version);
 CREATE INDEX pg_items IF NOT EXISTS FOR (n:PgEvent) ON (n.item);
 CREATE INDEX pg_document_writes IF NOT EXISTS FOR (n:PgDocument) ON (n.version);

@@ -3,6 +3,7 @@
 import warnings
 
 from personagraph.records import StoreError
+from personagraph.records.settings import STORE_TIMEOUT
 from personagraph.records.stored import Counters, ModelIdentity
 from personagraph.stores.neo4j import cypher, erasing
 from personagraph.stores.neo4j.address import Auth
@@ -15,8 +16,10 @@ from personagraph.stores.protocols import Store
 
 
 class Neo4jStore(Neo4jEvents, Neo4jDocuments, Neo4jCache, Neo4jProjection, Store):
-    def __init__(self, location: str, auth: Auth | None, *, migrate: bool = True) -> None:
-        self._database = Database(location, auth, migrate=migrate)
+    def __init__(
+        self, location: str, auth: Auth | None, *, migrate: bool = True, timeout: float = STORE_TIMEOUT
+    ) -> None:
+        self._database = Database(location, auth, migrate=migrate, timeout=timeout)
         try:
             self.scrub(0)
         except StoreError as error:  # an account that may not write can still read

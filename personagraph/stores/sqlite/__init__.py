@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from personagraph.records import StoreError
+from personagraph.records.settings import STORE_TIMEOUT
 from personagraph.records.stored import Counters, ModelIdentity
 from personagraph.stores.protocols import Store
 from personagraph.stores.sqlite.cache import SQLiteCache
@@ -19,8 +20,8 @@ from personagraph.stores.sqlite.rows import next_version
 class SQLiteStore(SQLiteEvents, SQLiteDocuments, SQLiteCache, Store):
     """Opening a store also finishes an erasure that was interrupted."""
 
-    def __init__(self, location: str, *, migrate: bool = True) -> None:
-        self._database = Database(location, migrate=migrate)
+    def __init__(self, location: str, *, migrate: bool = True, timeout: float = STORE_TIMEOUT) -> None:
+        self._database = Database(location, migrate=migrate, timeout=timeout)
         try:
             self.scrub(SHORT_WAIT_SECONDS)
         except StoreError as error:

@@ -9,7 +9,7 @@ from personagraph.records import Extraction
 from personagraph.records.stored import CacheKey, Partition, Summary, Version
 from personagraph.stores.common import read_vector, to_json, vector_bytes
 from personagraph.stores.protocols import IMPERSONAL, DerivedCache
-from personagraph.stores.sqlite.database import LONG_WAIT_SECONDS, SHORT_WAIT_SECONDS, Database
+from personagraph.stores.sqlite.database import SHORT_WAIT_SECONDS, Database
 from personagraph.stores.sqlite.rows import read_version, select_in
 
 _EXTRACTION = TypeAdapter(Extraction)
@@ -80,9 +80,7 @@ class SQLiteCache(DerivedCache):
         return next(iter(self._database.column("SELECT arrays FROM models WHERE name = ?", name)), None)
 
     def save_model(self, name: str, model: bytes, erased: int) -> None:
-        with self._database.writing(
-            SHORT_WAIT_SECONDS if name.startswith(IMPERSONAL) else LONG_WAIT_SECONDS
-        ) as db:
+        with self._database.writing(SHORT_WAIT_SECONDS if name.startswith(IMPERSONAL) else None) as db:
             db.execute("REPLACE INTO models SELECT ?, ? FROM store WHERE erased = ?", (name, model, erased))
 
 

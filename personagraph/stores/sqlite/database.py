@@ -20,8 +20,6 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-# Long enough for another process to vacuum a large file.
-LONG_WAIT_SECONDS = 600.0
 # For writes that may be skipped: a query must not stall in order to cache its results.
 SHORT_WAIT_SECONDS = 0.25
 # SQLite's own wait cannot be interrupted, and backs off so far that a busy writer would starve the others.
@@ -35,8 +33,9 @@ class Database:
     within a transaction and `parse` them after it.
     """
 
-    def __init__(self, location: str, *, migrate: bool) -> None:
+    def __init__(self, location: str, *, migrate: bool, timeout: float) -> None:
         self.name = location
+        self._timeout = timeout
         self._path: Path | None
         self._path, self._is_new = (None, False) if location == IN_MEMORY else _private_file(location)
         self._connections = Connections(
@@ -50,10 +49,11 @@ class Database:
 
     def reading(self) -> AbstractContextManager[Connection]:
         """A transaction that sees one snapshot of the store."""
-        borrowed = self._connections.reader() if self._path else self._connections.writer(LONG_WAIT_SECONDS)
-        return self._transaction(borrowed, "BEGIN", LONG_WAIT_SECONDS)
+        borrowed = self._connections.reader() if self._path else self._connections.writer(self._timeout)
+        return self._transaction(borrowed, "BEGIN", self._timeout)
 
-    def writing(self, wait: float = LONG_WAIT_SECONDS) -> AbstractContextManager[Connection]:
+    def writing(self, wait: float | None = None) -> AbstractContextManager[Connection]:
+        wait = wait or self._timeout
         return self._transaction(self._connections.writer(wait), "BEGIN IMMEDIATE", wait)
 
     def select(self, query: str, *parameters: object) -> list[Any]:
@@ -105,8 +105,8 @@ class Database:
         if found == formats.FORMAT_VERSION or (found and not migrate):
             return
         try:
-            with self._borrow_writer(LONG_WAIT_SECONDS) as db:
-                self._execute_when_free(db, "PRAGMA journal_mode = WAL", LONG_WAIT_SECONDS)
+            with self._borrow_writer(self._timeout) as db:
+                self._execute_when_free(db, "PRAGMA journal_mode = WAL", self._timeout)
             with self.writing() as db:
                 formats.make_current(db, self.name)
         except StoreError as error:

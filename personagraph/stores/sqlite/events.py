@@ -53,6 +53,11 @@ class SQLiteEvents(EventStore):
             found = [row for user in sorted(users) for row in db.execute(query, (user, since))]
         return self._database.parse(rows.read_event, found)
 
+    def page(self, user: str, offset: int, limit: int, *, latest_first: bool = False) -> list[Event]:
+        query = f"SELECT record FROM events WHERE user = ? ORDER BY sort_key {'DESC' * latest_first}"
+        found = self._database.select(f"{query} LIMIT ? OFFSET ?", user, limit, offset)
+        return self._database.parse(rows.read_event, found)
+
     def turns(self, user: str, session: str | None, first: str, last: str) -> list[StoredEvent]:
         with self._database.reading() as db:
             found = [

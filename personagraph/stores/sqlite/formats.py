@@ -8,7 +8,7 @@ from personagraph.records import StoreError
 from personagraph.stores.common import format_error
 
 APPLICATION_ID = int.from_bytes(b"PGRF")
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def _track_document_changes(db: Connection) -> None:
@@ -18,9 +18,13 @@ def _track_document_changes(db: Connection) -> None:
     db.execute("CREATE INDEX document_changes_by_version ON document_changes (version)")
 
 
+def _index_order(db: Connection) -> None:
+    db.execute("CREATE INDEX event_order ON events (user, sort_key)")
+
+
 # By the format that each starts from. Keep a store of every format in tests/stores/formats/.
 # A read-only file cannot be migrated, so every read must also work on the older formats.
-MIGRATIONS: Mapping[int, Callable[[Connection], object]] = {1: _track_document_changes}
+MIGRATIONS: Mapping[int, Callable[[Connection], object]] = {1: _track_document_changes, 2: _index_order}
 
 
 def format_of(db: Connection, name: str) -> int:

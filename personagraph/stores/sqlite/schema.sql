@@ -35,6 +35,7 @@ CREATE TABLE events (
     PRIMARY KEY (user, id)
 );
 CREATE INDEX writes ON events (user, version);
+CREATE INDEX event_order ON events (user, sort_key);
 CREATE INDEX turns ON events (user, session, sort_key) WHERE kind = 'message';
 
 -- A salt, and a digest of each event that was forgotten.
