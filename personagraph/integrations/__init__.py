@@ -1,1 +1,1 @@
-"""Adapters to other frameworks. Each module needs the pip extra of the same name."""
+"""Adapters to other frameworks. Those for LangChain and MCP need the pip extra of the same name."""
