@@ -2,10 +2,10 @@ PYTHON ?= python3
 
 ifeq ($(FULL),1)
 VENV := .venv-full
-EXTRAS := test,lint,dask,langchain,mcp,sentence-transformers,transformers,training,test-full
+EXTRAS := test,lint,dask,langchain,mcp,server,sentence-transformers,transformers,training,test-full
 else
 VENV := .venv
-EXTRAS := test,lint
+EXTRAS := test,lint,server
 endif
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed

@@ -1,10 +1,10 @@
-"""The commands for the interactive page, the MCP server and evaluation."""
+"""The commands for the interactive page, the HTTP and MCP servers, and evaluation."""
 
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from personagraph.cli.options import DEFAULT_STORE, Embedder, Json, Nlp, Reader, Store, UserId, open_user
+from personagraph.cli.options import DEFAULT_STORE, Embedder, Json, Llm, Nlp, Reader, Store, UserId, open_user
 from personagraph.cli.output import show
 
 app = Typer()
@@ -42,6 +42,26 @@ def mcp(
 
     with open_user(store, user, embedder=embedder, nlp=nlp, reader=reader) as person:
         asyncio.run(serve(person.tools()))
+
+
+@app.command()
+def serve(
+    store: Store = DEFAULT_STORE,
+    host: Annotated[str, Option(help="The address to bind. Any but loopback needs a key.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="The port to listen on.")] = 8000,
+    workers: Annotated[int, Option(min=1, help="The number of processes.")] = 1,
+    llm: Llm = None,
+    redact: Annotated[
+        bool, Option("--redact", help="Mask contact details, account numbers and keys.")
+    ] = False,
+    embedder: Embedder = None,
+    nlp: Nlp = None,
+    reader: Reader = None,
+) -> None:
+    """Serve the API over HTTP. If PERSONAGRAPH_API_KEY is set, it is the bearer token."""
+    from personagraph.server.workers import serve
+
+    serve(host, port, workers, store=store, llm=llm, redact=redact, embedder=embedder, nlp=nlp, reader=reader)
 
 
 @app.command("eval")
