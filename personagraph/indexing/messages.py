@@ -60,8 +60,8 @@ def _reconciled(store: EventStore, user: str, events: Sequence[Event], own_ids: 
             kept += [] if event.id in own_ids and event in tombstones else [event]
         elif (old.role, old.text) == (event.role, event.text):
             kept.append(old)
-        elif (old.kind, old.role, old.session) == (event.kind, event.role, event.session):
-            kept.append(replace(event, time=old.time, utc_offset=old.utc_offset))
+        elif (old.kind, old.role) == (event.kind, event.role) and event.session in (None, old.session):
+            kept.append(replace(event, time=old.time, utc_offset=old.utc_offset, session=old.session))
         else:
             raise InputError(
                 f"The id {event.id!r} is taken by an event of another kind, role or session. "

@@ -1,7 +1,7 @@
 """Reading chat messages as OpenAI (chat and Responses), Anthropic and LangChain hold them."""
 
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
@@ -17,7 +17,8 @@ ROLES: dict[str, Role] = {
     **dict.fromkeys(["system", "developer", "SystemMessageChunk"], "system"),
 }
 # Items of the Responses API that have no role and no words. Its hosted tools' items end in "_call".
-SILENT_ITEMS = ("reasoning", "item_reference", "compaction", "mcp_list_tools")
+SILENT_ITEMS = ("reasoning", "item_reference", "compaction", "mcp_list_tools", "remove")
+MEDIA_PARTS = ("image", "image_url", "input_image", "file", "input_file", "document", "audio")
 CALL_PARTS = ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call")
 
 
@@ -127,7 +128,7 @@ def _parts(content: object) -> list[Mapping[str, Any]]:
     ]
 
 
-def _text(parts: Iterable[Mapping[str, Any]]) -> str:
+def _text(parts: Sequence[Mapping[str, Any]]) -> str:
     texts = [
         part.get("text", part.get("refusal"))
         for part in parts
@@ -135,15 +136,25 @@ def _text(parts: Iterable[Mapping[str, Any]]) -> str:
     ]
     if not all(isinstance(text, str) for text in texts):
         raise ValueError('has a part of its content with no "text".')
-    return "\n".join(filter(None, texts))
+    is_one_text = any(part.get("citations") for part in parts)  # Anthropic splits it around each citation
+    return ("" if is_one_text else "\n").join(filter(None, texts))
 
 
 def _result_text(result: object) -> str:
     """A result is text, parts as in a message, or any other JSON."""
-    is_parts = isinstance(result, list) and all(
-        isinstance(part, BaseModel) or (isinstance(part, Mapping) and "type" in part) for part in result
-    )
+    kinds = (_kind(part) for part in result) if isinstance(result, list) else ["json"]
+    is_parts = all(kind in (*TEXT_PART_TYPES, *MEDIA_PARTS) for kind in kinds)
     return _text(_parts(result)) if is_parts else _plain(result)
+
+
+def _kind(part: object) -> object:
+    return (
+        part.get("type")
+        if isinstance(part, Mapping)
+        else "text"
+        if isinstance(part, str)
+        else getattr(part, "type", None)
+    )
 
 
 def _calls(message: Mapping[str, Any], parts: Iterable[Mapping[str, Any]]) -> Iterable[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from personagraph.extractors.statements.roles import ROLES, fits_pronoun, role_of
@@ -24,6 +25,7 @@ MAX_CHARACTERS = 1000
 
 _PRONOUN = re.compile(r"(?i)\b(he|she|him|his|her)\b")
 _CONTINUATION = re.compile(r"(?i)\W*(?:ok(?:ay)?\W+)?(?:(?:and )?(?:what|how) about|and)\b\W*")
+_FULL_NAME = re.compile(r"(?<=[a-z] )(?<!\bin )(?<!\bto )(?<!\bat )[A-Z][a-z]+ [A-Z][a-z]+")
 _PERSON = re.compile(
     r"(?i)\b(?:my|our|your) (?=(?P<first>[\w-]+)(?: (?P<second>[\w-]+))?)|\b(?P<word>[^\W\d_][\w-]+)"
 )
@@ -102,12 +104,19 @@ def _with_person(text: str, before: Sequence[Message], graph: UserGraph) -> str:
     word, rest = pronoun[0].lower(), text[pronoun.end() :]
     if any(fits_pronoun(person.role, word) for person in _people(text[: pronoun.start()], graph)):
         return text
-    people = (person for turn in reversed(before) for person in _people(turn["content"], graph))
+    turns = takewhile(lambda turn: not _asks_about_stranger(turn, graph), reversed(before))
+    people = (person for turn in turns for person in _people(turn["content"], graph))
     if not (meant := next((person for person in people if fits_pronoun(person.role, word)), None)):
         return text
     following = re.match(r" (\w+)", rest)
     is_possessive = word == "his" or (word == "her" and following and following[1] not in STOPWORDS)
     return text[: pronoun.start()] + meant.phrase + "'s" * bool(is_possessive) + rest
+
+
+def _asks_about_stranger(turn: Message, graph: UserGraph) -> bool:
+    """After "Who is Ada Lovelace?", "she" does not go back to the user's sister."""
+    has_name = turn["role"] == "user" and _FULL_NAME.search(turn["content"])
+    return bool(has_name) and not any(_people(turn["content"], graph))
 
 
 def _people(text: str, graph: UserGraph) -> Iterator[_Person]:

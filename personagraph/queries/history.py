@@ -1,7 +1,8 @@
 """The conversation so far, as retrieval reads it and as an LLM is shown it."""
 
+import re
 from collections.abc import Iterable, Sequence
-from itertools import dropwhile, groupby
+from itertools import groupby
 from operator import itemgetter
 
 from personagraph.graph import UserGraph
@@ -11,7 +12,14 @@ from personagraph.records import Message
 MAX_TURNS = 20
 # About 2,000 tokens, so that the turns, the context and a reply fit a small model's window.
 MAX_CHARACTERS = 8000
+# No one turn takes all the room, since the question before a long reply matters too.
+MAX_TURN_CHARACTERS = 7000
+MIN_CHARACTERS = 100
 STORED_TURNS = 6
+OPENING = "(The chat opens.)"
+
+# Code is matched so that it is kept.
+_CITATIONS = re.compile(r"(?s)(```.*?(?:```|$)|`[^`\n]*`)| ?(?<![\w\])=])(?:\[\d{1,3}\])+")
 
 
 def to_history(turns: Iterable[ChatTurn]) -> list[Message]:
@@ -21,20 +29,26 @@ def to_history(turns: Iterable[ChatTurn]) -> list[Message]:
 
 
 def recent_turns(history: Sequence[Message], question: str) -> list[Message]:
-    """The latest turns before the question, which the caller's transcript may already end with."""
+    """The latest turns before the question, which the caller's transcript may already end with.
+
+    An earlier answer's citations go, since they would point to the wrong lines.
+    """
     is_included = history and history[-1] == _message("user", question)
     kept, room = [], MAX_CHARACTERS
     for turn in reversed((history[:-1] if is_included else history)[-MAX_TURNS:]):
-        if room > 0:  # no one turn takes all the room, since the question before a long reply matters too
-            kept.append(_message(turn["role"], turn["content"][: min(room, MAX_CHARACTERS * 3 // 4)]))
-            room -= len(kept[-1]["content"])
+        if room >= MIN_CHARACTERS:
+            text = _without_middle(turn["content"], min(room, MAX_TURN_CHARACTERS))
+            kept.append(
+                _message(turn["role"], _CITATIONS.sub(r"\1", text) if turn["role"] != "user" else text)
+            )
+            room -= len(text)
     return kept[::-1]
 
 
 def alternating(turns: Sequence[Message]) -> list[Message]:
     """Many models' templates refuse a chat unless the user begins it, and the roles take turns."""
-    begun = dropwhile(lambda turn: turn["role"] != "user", turns)
-    runs = groupby(begun, itemgetter("role"))
+    opening = [_message("user", OPENING)] * (turns[0]["role"] != "user")
+    runs = groupby([*opening, *turns], itemgetter("role"))
     return [_message(role, "\n\n".join(turn["content"] for turn in run)) for role, run in runs]
 
 
@@ -48,6 +62,11 @@ def stored_turns(graph: UserGraph) -> list[Message]:
         rows.insert(0, graph.row_of[before])
     entries = (graph.history[row] for row in rows if graph.visible[row])
     return [_message(e.event.role, e.text[:MAX_CHARACTERS]) for e in entries if e.event.role != "tool"]
+
+
+def _without_middle(text: str, limit: int) -> str:
+    half = (limit - 1) // 2
+    return text if len(text) <= limit else f"{text[:half]}…{text[-half:]}"
 
 
 def _message(role: str, content: str) -> Message:

@@ -1,24 +1,29 @@
 """Memory for one call to the application's own LLM, whose messages are the whole transcript so far."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from difflib import SequenceMatcher
 from importlib.resources import files
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from secrets import token_hex
+from typing import NamedTuple, TypeAlias
 
 from personagraph.logs import ChatTurn, read_messages
 from personagraph.queries.history import to_history
-from personagraph.records import Event, Message, ModelError, Prompt, StoreError
+from personagraph.records import Message, ModelError, Prompt, StoreError
 from personagraph.runtime.queries import QueryOptions, QueryService
 from personagraph.runtime.services import Services
 
 logger = logging.getLogger(__name__)
 
 PROMPT = Prompt(citations=False, template=files(__package__).joinpath("chat.txt").read_text(encoding="utf-8"))
-# A transcript is looked for among this many of the latest events, by this many of its user's turns.
+# A transcript is looked for among this many of the latest events, by this many of its own last turns.
 SEARCHED_EVENTS = 200
-COMPARED_TURNS = 3
+COMPARED_TURNS = 12
+
+Said: TypeAlias = tuple[str, str | None]  # a role, and its text
 
 
 class ChatCall:
@@ -26,12 +31,11 @@ class ChatCall:
 
     def __init__(self, services: Services, user: str, messages: Sequence[object]) -> None:
         self._services, self._user = services, user
-        self._turns = read_messages(messages)
-        count = len(list(takewhile(lambda turn: turn.role == "user", reversed(self._turns))))
-        self._earlier, self._new = (
-            self._turns[: len(self._turns) - count],
-            self._turns[len(self._turns) - count :],
-        )
+        self._turns = turns = read_messages(messages)
+        if turns and turns[-1].role == "assistant":  # a reply's start, which the model is to go on with
+            turns = turns[:-1]
+        start = len(turns) - len(list(takewhile(lambda turn: turn.role == "user", reversed(turns))))
+        self._earlier, self._new = turns[:start], turns[start:]
         self._session: str | None = None
 
     def context_message(self) -> Message | None:
@@ -55,23 +59,45 @@ class ChatCall:
         self._new = []
 
     def _find_session(self) -> str:
-        """That of the stored turns which the transcript goes on from. A retry's turns are new no longer.
-
-        Only the user's turns are compared, since an application may edit or drop replies.
-        """
+        """That of the stored turns which the transcript goes on from. A retry's turns are new no longer."""
         latest = self._services.store.page(self._user, 0, SEARCHED_EVENTS, latest_first=True)
-        earlier, new = self._texts(self._earlier)[-COMPARED_TURNS:], self._texts(self._new)
-        known, candidates = (earlier, latest) if earlier else (new, latest[:1])  # a first turn with no reply
-        matching = (e.session for e in _said(candidates) if e.session and [e.text] == known[-1:])
-        if not (session := next(matching, None)):
-            return f"chat-{token_hex(6)}"
-        stored = [event.text for event in _said(latest[::-1]) if event.session == session]
-        if stored[-len(earlier + new) :] == earlier + new and stored[-len(earlier) :] != earlier:
-            self._new = []
-        return session
+        sessions: dict[str, list[Said]] = defaultdict(list)
+        for event in (event for event in latest if event.session and event.kind == "message"):
+            sessions[event.session or ""].insert(0, (event.role, event.text))
+        earlier = [self._said(turn) for turn in self._earlier if turn.text and turn.role != "tool"]
+        if any(role == "user" for role, _ in earlier):
+            fits = {id: _fit(earlier[-COMPARED_TURNS:], stored) for id, stored in sessions.items()}
+            session = max((id for id in fits if fits[id].shared), key=lambda id: fits[id][:2], default=None)
+            after = sessions[session][fits[session].end :] if session else []
+        else:  # only an opening that got no reply can be told from a new conversation that opens alike
+            session, after = next(iter(sessions.items()), (None, []))
+            if after != list(map(self._said, self._new[: len(after)])):
+                session, after = None, []
+        self._new = list(dropwhile(lambda turn: self._said(turn) in after, self._new))
+        return session or f"chat-{token_hex(6)}"
 
-    def _texts(self, turns: Sequence[ChatTurn]) -> list[str]:
-        return [self._services.analyser.redacted(turn.text) for turn in turns if turn.role == "user"]
+    def _said(self, turn: ChatTurn) -> Said:
+        return turn.role, self._services.analyser.redacted(turn.text)
+
+
+class _Fit(NamedTuple):
+    """How many turns a transcript shares with a session, and where in the session those end."""
+
+    shared: int
+    is_at_end: bool
+    end: int
+
+
+def _fit(transcript: Sequence[Said], stored: Sequence[Said]) -> _Fit:
+    """Some turns may be missing from either: a reply that was replaced, or a turn that was forgotten.
+
+    Replies alone join nothing, since many conversations have the same ones.
+    """
+    matcher = SequenceMatcher(None, transcript[::-1], stored[::-1], autojunk=False)
+    rows = [len(stored) - 1 - run.b - n for run in matcher.get_matching_blocks() for n in range(run.size)]
+    if not (own := [row for row in rows if stored[row][0] == "user"]):
+        return _Fit(0, False, 0)
+    return _Fit(len(rows), all(role != "user" for role, _ in stored[own[0] + 1 :]), own[0] + 1)
 
 
 @contextmanager
@@ -82,7 +108,3 @@ def logging_failure(consequence: str) -> Iterator[None]:
     except Exception as error:
         cause = error if isinstance(error, StoreError | ModelError) else type(error).__name__
         logger.warning("Memory failed, so %s: %s", consequence, cause)
-
-
-def _said(events: Sequence[Event]) -> list[Event]:
-    return [event for event in events if (event.kind, event.role) == ("message", "user")]

@@ -14,7 +14,6 @@ from personagraph.graph import UserGraph
 from personagraph.graph.filtered import filtered
 from personagraph.graphrag.context.builder import SharedContent, build_context
 from personagraph.graphrag.context.packing import Packer, estimate_tokens
-from personagraph.graphrag.generation.citations import strip_citations
 from personagraph.graphrag.generation.conflicts import add_warnings, conflict_check
 from personagraph.graphrag.generation.extractive import extractive_answer
 from personagraph.graphrag.generation.llm_answer import (
@@ -204,11 +203,8 @@ class QueryService:
         return resolve_follow_up(asked["content"], history, graph)
 
     def _chat(self, query: str) -> list[Message]:
-        """The latest turns and the question. An earlier answer's citations would point to the wrong lines."""
         turns = [*recent_turns(self.options.history or (), query), Message(role="user", content=query)]
-        texts = (strip_citations(t["content"]) if t["role"] == "assistant" else t["content"] for t in turns)
-        redacted = map(self.services.analyser.redacted, texts)
-        return [Message(role=turn["role"], content=text) for turn, text in zip(turns, redacted, strict=True)]
+        return [Message(role=t["role"], content=self.services.analyser.redacted(t["content"])) for t in turns]
 
     def _prepare(self, query: str) -> tuple[Retrieval, Context]:
         """For a question about all themes, the LLM first takes notes on them."""

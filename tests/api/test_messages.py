@@ -126,6 +126,12 @@ def test_words_beside_a_call_or_a_result_stay_apart_from_it(graph):
     ]
 
 
+def test_a_cited_sentence_stays_whole_and_so_do_rows_with_a_type(graph):
+    parts = [{"type": "text", "text": "It is "}, {"type": "text", "text": "shut.", "citations": [{}]}]
+    events = graph.user("ana").add_messages([said(parts, "assistant"), said([{"type": "inn"}], "tool")])
+    assert [event.text for event in events] == ["It is shut.", '[{"type":"inn"}]']
+
+
 @pytest.mark.parametrize("one", ["Hello", said("Hello"), ("human", "Hello"), iter(["Hello"])])
 def test_one_message_needs_no_list(graph, one):
     assert [(e.role, e.text) for e in graph.user("ana").add_messages(one)] == [("user", "Hello")]

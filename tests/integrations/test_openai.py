@@ -87,6 +87,22 @@ def test_a_reply_that_is_asked_for_again_does_not_repeat_the_users_turn(send, gr
     assert stored(graph) == ["Hi", "Hello", "Dinner?", "Dal", "Soup"]
 
 
+def test_open_chats_with_the_same_words_stay_apart(send, graph):
+    chats = {"a": ["hi", "A", "nuts", "OK", "thanks", "OK", "a"], "b": ["hi", "B", "thanks", "OK", "b"]}
+    for name, end in (("a", 1), ("b", 1), ("a", 3), ("b", 3), ("a", 5), ("b", 5), ("a", 7)):
+        send(chat(*chats[name][:end]), [*chats[name], "."][end], user="ana")
+    events = graph.user("ana").events()[1:]
+    by_session = {e.session: [each.text for each in events if each.session == e.session] for e in events}
+    assert list(by_session.values()) == [[*chats["a"], "."], [*chats["b"], "."]]
+
+
+def test_an_edited_turn_and_one_before_a_prefill_are_stored_once(send, graph):
+    for turns in (["Hi"], *(["Hi", "OK", text] for text in ("eggs", "figs", "figs", "eggs"))):
+        send(chat(*turns), "OK", user="ana")
+    send(chat("Hi", "OK", "figs", "OK", "nuts", "Sure,"), "OK", user="ana")
+    assert [text for text in stored(graph) if text != "OK"] == ["Hi", "eggs", "figs", "nuts"]
+
+
 @pytest.mark.parametrize("options", [{}, {"user": None}, {"user": openai.omit}])
 def test_a_call_with_no_user_is_left_alone(send, graph, llm_server, options):
     send(chat("Dinner?"), **options)

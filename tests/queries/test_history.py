@@ -1,7 +1,7 @@
 import pytest
 
 from personagraph import InputError, Settings
-from personagraph.queries.history import MAX_CHARACTERS
+from personagraph.queries.history import MAX_CHARACTERS, OPENING
 from personagraph.queries.lists import with_chosen_item
 from tests.helpers import Parrot, ids, office_talk
 
@@ -30,6 +30,12 @@ def chat(*texts):
         ("option two please", "- Oslo: cold [1]\n- Rome: warm [2]", "Rome please"),
         ("And the latter?", "Two ideas: pottery or sailing.", "And sailing?"),
         ("number 2", "Sure. 1) Dune, 2) Emma, 3) Ulysses", "Emma"),
+        ("the first one or the third one?", NUMBERED, "Red dal or Gnocchi?"),
+        ("What was the last item I bought?", NUMBERED, None),
+        ("First thing tomorrow I call my bank", NUMBERED, None),
+        ("My number one priority is sleep", NUMBERED, None),
+        ("my rent is due on the first. remind me", NUMBERED, None),
+        ("the second to last one", NUMBERED, None),
         ("the fifth one", NUMBERED, None),
         ("What was the last film I saw?", NUMBERED, None),
         ("Which should I cook first?", NUMBERED, None),
@@ -40,6 +46,25 @@ def chat(*texts):
 )
 def test_an_ordinal_picks_from_the_list(text, reply, expected):
     assert with_chosen_item(text, [reply]) == (expected or text)
+
+
+def test_only_the_latest_list_counts():
+    replies = ["Sure, that works.", "Try Alien or Heat.", NUMBERED]
+    assert with_chosen_item("the second one, the third one", replies) == "Heat, the third one"
+
+
+@pytest.mark.real_models
+def test_she_does_not_go_back_past_a_stranger(user_who_said):
+    history = chat("Where does my sister work?", "At Crumbs.", "Who is Ada Lovelace?", "A mathematician.")
+    assert "Crumbs" not in user_who_said(*TOLD).ask("Where did she work?", history=history).text
+
+
+def test_code_and_the_end_of_a_long_reply_reach_the_llm(user_who_said):
+    code = "Use a[1] or `b [2]`:\n```\nx = [1]\n```"
+    history = chat("Code?", f"{code} [3]{' word' * 2000} Which do you want?")
+    reply = user_who_said("Tea.").context("The first", history=history).messages[2]["content"]
+    assert reply.startswith(f"{code} word")
+    assert reply.endswith("Which do you want?")
 
 
 @pytest.mark.real_models
@@ -97,14 +122,14 @@ def test_the_history_reaches_the_llm_in_turns_that_any_template_takes(user_who_s
         else user.ask
     )
     ask("And then?", history=history, **options)
-    assert llm.prompts[-1][1:] == chat("Mail [email]", "Sending.\n\nSent.", "And then?")
+    assert llm.prompts[-1][1:] == chat(OPENING, "Welcome!", "Mail [email]", "Sending.\n\nSent.", "And then?")
 
 
 def test_only_the_latest_of_a_long_history_is_sent(user_who_said):
     history = chat(*(f"{n} " + "word " * 300 for n in range(1000)))
     _, *turns, question = user_who_said("Tea.").context("Why?", history=history).messages
     assert (turns[-1], question["content"]) == (history[-1], "Why?")
-    assert sum(len(turn["content"]) for turn in turns) <= MAX_CHARACTERS
+    assert sum(len(turn["content"]) for turn in turns) <= MAX_CHARACTERS + len(OPENING)
 
 
 def test_a_bad_history_is_named(graph):
