@@ -32,7 +32,7 @@ def trends(
         return []
     graph, row_of, embed = suitability.graph, suitability.catalogue.row_of, suitability.embed
     rules = own_rules(p for p in graph.preferences if not p.item)
-    seen = {item_of(entry.event) for entry in graph.history}
+    seen = {item_of(graph.history[row].event) for row in graph.item_rows}
 
     def is_allowed(offer: Offer) -> bool:
         return not any(breaches(rules, offer))

@@ -12,16 +12,17 @@ from personagraph.graph.constraints.people import Limit, find_limits
 from personagraph.graph.entities.index import EntityIndex
 from personagraph.graph.entities.resolution import Resolver
 from personagraph.graph.facts import FactIndex, FactState
-from personagraph.graph.history import HistoryEntry
+from personagraph.graph.history import History, HistoryEntry
 from personagraph.graph.index.conversations import ConversationIndex
 from personagraph.graph.index.features import EventFeatures, Feedback, read_feedback
 from personagraph.graph.index.keywords import KeywordIndex
 from personagraph.graph.index.vectors import VectorIndex
 from personagraph.graph.outdated import Ending, OutdatedEvents
-from personagraph.graph.preferences import behaviour
+from personagraph.graph.pagerank import PageRank
+from personagraph.graph.preferences.behaviour import ActionIndex
 from personagraph.graph.preferences.state import PreferenceIndex
 from personagraph.graph.statements import StatementIndex
-from personagraph.records import Fact
+from personagraph.records import Fact, Preference
 from personagraph.records.caching import cached_property
 
 
@@ -34,7 +35,7 @@ class EventGraph:
     """
 
     as_of: datetime | None = None
-    history: Sequence[HistoryEntry] = ()
+    history: History = field(default_factory=History)
     conversations: ConversationIndex = field(default_factory=ConversationIndex)
     vectors: VectorIndex = field(default_factory=VectorIndex)
     keywords: KeywordIndex = field(default_factory=KeywordIndex)
@@ -47,7 +48,7 @@ class EventGraph:
 
     def extended(self, entries: Sequence[HistoryEntry]) -> Self:
         """The graph with later events appended. It equals a graph built from all the events at once."""
-        history = [*self.history, *entries]
+        history = self.history.extended(entries)
         resolver = self.resolver.extended(history)
         facts = self.fact_index.extended(history, resolver)
         return replace(
@@ -59,7 +60,7 @@ class EventGraph:
             features=self.features.extended(history),
             statements=self.statements.extended(history),
             resolver=resolver,
-            entities=self.entities.extended(history, resolver, facts.people),
+            entities=self.entities.extended(history, resolver, facts.people, facts.roles_as_of),
             preference_index=self.preference_index.extended(history, resolver),
             fact_index=facts,
         )
@@ -67,7 +68,7 @@ class EventGraph:
     @property
     def row_of(self) -> Mapping[str, int]:
         """Each event's row, by its id."""
-        return self.conversations.row_of
+        return self.history.row_of
 
     @property
     def speakers(self) -> Mapping[str, str]:
@@ -116,10 +117,24 @@ class EventGraph:
 
     @cached_property
     def action_scores(self) -> dict[int, float]:
-        return behaviour.action_scores([entry.event for entry in self.history])
+        """The score of each of the user's own actions, from -1 to 1, by row."""
+        return dict(zip(self.actions.rows.tolist(), self.actions.scores.tolist(), strict=True))
 
     @property
-    def endings(self) -> Iterator[Ending]:
+    def actions(self) -> ActionIndex:
+        return self.preference_index.observations.actions
+
+    @cached_property
+    def item_rows(self) -> list[int]:
+        """The rows of the user's own ratings, and events that have an item or a title."""
+        return list(np.flatnonzero(self.features.has_item & self.features.by_user).tolist())
+
+    @cached_property
+    def pagerank(self) -> PageRank:
+        return PageRank(self.entities, self.conversations)
+
+    @property
+    def endings(self) -> Iterator[Ending[Preference | Fact]]:
         return chain(*self.preference_index.endings.values(), self.fact_index.endings)
 
     @cached_property

@@ -1,17 +1,19 @@
 """A view of a user's graph that shows only some of the events, and what follows from those."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from personagraph.graph.communities.summaries import summarize
 from personagraph.graph.constraints.people import Limit
+from personagraph.graph.evidence import MemoryIndex
 from personagraph.graph.facts import FactState
 from personagraph.graph.index.features import Feedback
 from personagraph.graph.outdated import OutdatedEvents
+from personagraph.graph.pagerank import PageRank
 from personagraph.graph.preferences.state import PreferenceState
-from personagraph.graph.topics import Memory
+from personagraph.graph.topics import MemoryT
 from personagraph.graph.user_graph import UserGraph
 from personagraph.records import Community, Event, Fact, Preference
 from personagraph.records.caching import cached_property
@@ -61,17 +63,21 @@ class FilteredGraph(UserGraph):
         return self.whole.action_scores
 
     @cached_property
-    def preferences(self) -> list[Preference]:
-        return self.preference_state.current
-
-    @cached_property
     def preference_state(self) -> PreferenceState:
         current, ended = self.whole.preference_state
         return PreferenceState(self._narrowed(current), self._narrowed(ended))
 
-    @property
-    def _plain_preferences(self) -> PreferenceState:
-        return self.preference_state
+    def community(self, label: int) -> Community | None:
+        """A saved title may come from hidden events."""
+        return self.top_communities.get(label)
+
+    @cached_property
+    def pagerank(self) -> PageRank:
+        return self.whole.pagerank
+
+    def _index_with(self, memories: Sequence[Preference | Fact]) -> MemoryIndex:
+        """A narrowed memory is a new record, and may have another best event."""
+        return self.memory_index.extended(memories, self, self.names, self.knowledge.topics)
 
     def _summarize(self, depth: int) -> Mapping[int, Community]:
         """A limit that only hidden events state is in no summary."""
@@ -80,7 +86,7 @@ class FilteredGraph(UserGraph):
         knowledge = self.knowledge._replace(current=[m for m in self.knowledge.current if m.quote])
         return summarize(self, self.levels[depth:], knowledge)
 
-    def _narrowed(self, memories: Iterable[Memory]) -> list[Memory]:
+    def _narrowed(self, memories: Iterable[MemoryT]) -> list[MemoryT]:
         kept = []
         for memory in memories:
             evidence = tuple(id for id in memory.evidence if self.mask[self.row_of[id]])

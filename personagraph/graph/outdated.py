@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from personagraph.records import Fact, Preference
 
+Ended_co = TypeVar("Ended_co", bound=Preference | Fact, covariant=True)
 
-class Ending(NamedTuple):
+
+class Ending(NamedTuple, Generic[Ended_co]):
     """A preference or fact that ended, the `rows` of the events behind it, and the row that ended it."""
 
-    record: Preference | Fact
+    record: Ended_co
     rows: tuple[int, ...]
     by: int
 
@@ -23,7 +25,7 @@ class OutdatedEvents(Mapping[int, Preference | Fact]):
     `mask` is True at those rows. `revisions` has the pairs (outdated row, row that outdated it), sorted.
     """
 
-    def __init__(self, endings: Iterable[Ending], event_count: int) -> None:
+    def __init__(self, endings: Iterable[Ending[Preference | Fact]], event_count: int) -> None:
         self._endings = list(endings)
         old_rows = np.fromiter(chain.from_iterable(ending.rows for ending in self._endings), int)
         numbers = np.repeat(np.arange(len(self._endings)), [len(ending.rows) for ending in self._endings])

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TypeVar
 
+import numpy as np
+
 from personagraph.extractors.statements.roles import ROLES, is_name
 from personagraph.graph.confidence import CONFIDENT
 from personagraph.graph.descriptions import describe_change, describe_fact
@@ -128,7 +130,8 @@ def _is_also_a_taste(fact: Fact) -> bool:
 
 
 def _heading(user: str, graph: UserGraph) -> str:
-    times = [entry.event.time for entry in graph.history if entry.event.time]
+    dated = np.flatnonzero(~np.isnan(graph.features.times))
+    times = [time for row in (*dated[:1], *dated[-1:]) if (time := graph.history[row].event.time)]
     when = f" {format_month_range(times[0], times[-1])}" if times else ""
     return f"{user}: {pluralize(len(graph.history), 'event')}{when}."
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -15,7 +14,7 @@ from personagraph.models.topics import SMALL_TALK, Classifier, topic_of
 from personagraph.records import Fact, Preference
 from personagraph.records.stored import Vectors
 
-Memory = TypeVar("Memory", Fact, Preference)
+MemoryT = TypeVar("MemoryT", Fact, Preference)
 
 # A sentence may hold several things, so a memory's own words count for more.
 QUOTE_WEIGHT = 0.5
@@ -67,12 +66,12 @@ def phrase_of(memory: Fact | Preference) -> str | None:
     return memory.relation.removeprefix("has_") if is_companion(memory.relation) else memory.value
 
 
-def with_topics(
-    memories: Sequence[Memory], quotes: Vectors, names: NameIndex, topics: Classifier
-) -> list[Memory]:
+def find_topics(
+    memories: Sequence[Fact | Preference], quotes: Vectors, names: NameIndex, topics: Classifier
+) -> list[str | None]:
     """`quotes` has the vector of the sentence behind each memory."""
     if not quotes.size or not topics.centres.any():
-        return list(memories)
+        return [None] * len(memories)
     vectors = QUOTE_WEIGHT * quotes
     phrases = {
         number: phrase
@@ -88,10 +87,8 @@ def with_topics(
         if (allowed := TOPICS_OF.get(relation, OTHER_PEOPLE if is_companion(relation) else None)) is not None:
             rows = relations == relation  # the best of the topics left is taken, however little it fits
             scores[rows] = np.where(topics.within(allowed), scores[rows] - scores.min() + 2 * MIN_FIT, 0)
-    best = zip(
-        memories, scores.argmax(axis=1).tolist(), (scores.max(axis=1) >= MIN_FIT).tolist(), strict=True
-    )
-    return [replace(m, topic=topic_of(topics.labels[label])) if fits else m for m, label, fits in best]
+    best = zip(scores.argmax(axis=1).tolist(), (scores.max(axis=1) >= MIN_FIT).tolist(), strict=True)
+    return [topic_of(topics.labels[label]) if fits else None for label, fits in best]
 
 
 def topic_votes(vectors: np.ndarray, topics: Classifier) -> np.ndarray:
@@ -105,10 +102,11 @@ def topic_votes(vectors: np.ndarray, topics: Classifier) -> np.ndarray:
 def group_shares(vector: Vectors, topics: Classifier | None) -> defaultdict[str, float]:
     """The vector's share in each group of topics, such as "food"."""
     shares = defaultdict[str, float](float)
-    for label, vote in (
-        zip(topics.labels, topic_votes(vector[None], topics)[0], strict=True) if topics else ()
-    ):
-        shares[topic_of(label).partition("/")[0]] += float(vote)
+    if topics:
+        for group, vote in zip(
+            topics.group_names, topic_votes(vector[None], topics)[0].tolist(), strict=True
+        ):
+            shares[group] += vote
     return shares
 
 

@@ -1,30 +1,33 @@
 """One user's graph, as an immutable value. It holds no store, model or callback."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self, TypeVar
+from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
 
 from personagraph.graph.communities.index import CommunityIndex, Level, index_communities
-from personagraph.graph.communities.summaries import Knowledge, summarize
-from personagraph.graph.entities.names import NameIndex, entity_names
+from personagraph.graph.communities.summaries import Knowledge, summarize, summarize_one
+from personagraph.graph.entities.names import NameIndex
 from personagraph.graph.entities.types import entity_types
 from personagraph.graph.event_graph import EventGraph
-from personagraph.graph.evidence import EvidenceIndex, index_evidence
+from personagraph.graph.evidence import Evidence, MemoryIndex
 from personagraph.graph.facts import FactState
-from personagraph.graph.history import Decay, HistoryEntry
+from personagraph.graph.history import HistoryEntry
 from personagraph.graph.preferences import behaviour
+from personagraph.graph.preferences.decay import Decay
 from personagraph.graph.preferences.state import PreferenceState
-from personagraph.graph.topics import Memory, phrase_of, with_topics
+from personagraph.graph.topics import MemoryT, phrase_of
 from personagraph.models.topics import Classifier, Classifiers
 from personagraph.records import Community, Entity, Fact, Preference
+from personagraph.records.archive import TRANSIENT
 from personagraph.records.caching import cached_property
 from personagraph.records.extraction import THE_USER
-from personagraph.records.stored import Partition, Vectors, Version
+from personagraph.records.stored import Partition, Version
 
 T = TypeVar("T")
+NameVectors: TypeAlias = Callable[[list[str]], Mapping[str, np.ndarray]]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,7 +37,7 @@ class UserGraph(EventGraph):
     Each part is costly and not every call needs it, so a `with_` method adds it to a copy:
 
     - `with_preferences` needs the share of the catalogue that has each of the `topic_keys`;
-    - `with_names` needs the embeddings of the `missing_names`;
+    - `with_names` needs the embeddings of names;
     - `with_topics` needs the embedder's classifiers, and gives memories topics and entities better types;
     - `with_communities` needs a partition, saved or newly found.
 
@@ -42,59 +45,67 @@ class UserGraph(EventGraph):
     """
 
     version: Version
-    half_life_days: float
-    names: NameIndex = field(default_factory=NameIndex)
-    _preference_state: PreferenceState | None = None
-    _classifiers: Classifiers | None = None
-    _community_index: CommunityIndex | None = None
+    half_life_days: float = field(default=1.0, metadata=TRANSIENT)
+    names: NameIndex = field(default_factory=NameIndex, metadata=TRANSIENT)
+    memory_index: MemoryIndex = field(default_factory=MemoryIndex)
+    _plain: tuple[PreferenceState, FactState] | None = field(default=None, metadata=TRANSIENT)
+    _classifiers: Classifiers | None = field(default=None, metadata=TRANSIENT)
+    _community_index: CommunityIndex | None = field(default=None, metadata=TRANSIENT)
 
     def extended(self, entries: Sequence[HistoryEntry]) -> Self:
         """The graph with later events appended. Call the `with_` methods again afterwards."""
-        return super().extended(entries).without_preferences()
+        return replace(super().extended(entries), _plain=None, _classifiers=None)
 
     def topic_keys(self) -> set[str]:
         """The keys of the tags and concepts of what the user rated, bought or clicked."""
-        return behaviour.topic_keys(self.action_scores, self.entities)
+        return behaviour.topic_keys(self.actions, self.entities) if len(self.actions.rows) else set()
 
     def with_preferences(self, topic_shares: Mapping[str, float]) -> Self:
-        decay = Decay(self.now, self.half_life_days)
-        scores, entities = self.action_scores, self.entities
-        inferred = behaviour.topic_preferences(self.history, scores, entities, topic_shares, decay)
-        return replace(self, _preference_state=self.preference_index.state(self.history, inferred, decay))
+        decay, times, actions = Decay.as_of(self.now, self.half_life_days), self.features.times, self.actions
+        inferred = {}
+        if len(actions.rows):
+            weights = decay.weights(times[actions.rows])
+            inferred = behaviour.topic_preferences(
+                self.history, actions, self.entities, topic_shares, weights
+            )
+        preferences = self.preference_index.state(self.history, times, inferred, decay)
+        return replace(self, _plain=(preferences, self.fact_index.state(self.now)), _classifiers=None)
 
-    def without_preferences(self) -> Self:
-        return replace(self, _preference_state=None, _classifiers=None)
-
-    def missing_names(self, *, entities: bool, memories: bool) -> list[str]:
-        """The names of entities, and the words of preferences and facts, that have no vector yet."""
-        wanted: list[str | None] = [*entity_names(self.entities, self.speakers)] if entities else []
-        for state in (self._plain_preferences, self.fact_index.state(self.now)) if memories else ():
-            wanted += map(phrase_of, (*state.current, *state.ended))
-        return [name for name in dict.fromkeys(wanted) if name and name not in self.names.row_of]
-
-    def with_names(self, vectors: Mapping[str, np.ndarray]) -> Self:
-        return replace(self, names=self.names.extended(vectors, self.entities, self.speakers))
+    def with_names(self, vectors_of: NameVectors, *, entities: bool) -> Self:
+        """`vectors_of` is given the words of memories and, if wanted, the names of entities that are new."""
+        names = self.names.for_entities(self.entities, self.speakers)
+        wanted = [
+            *(names.missing if entities else ()),
+            *map(phrase_of, self.memory_index.unseen(self._memories)),
+        ]
+        missing = [name for name in dict.fromkeys(wanted) if name and name not in names.row_of]
+        return replace(self, names=names.extended(vectors_of(missing) if missing else {}))
 
     def with_topics(self, classifiers: Classifiers) -> Self:
-        return replace(self, _classifiers=classifiers)
+        index = self.memory_index.extended(self._memories, self, self.names, classifiers.topics)
+        return replace(self, memory_index=index, _classifiers=classifiers)
 
     def with_communities(self, partition: Partition) -> Self:
         """The graph with communities. Events that the partition lacks join the nearest one."""
         return replace(self, _community_index=index_communities(self, partition, self._community_index))
 
-    @cached_property
+    @property
+    def has_communities(self) -> bool:
+        index = self._community_index
+        return len(index.placement.paths if index else ()) == len(self.history)
+
+    @property
     def preferences(self) -> list[Preference]:
-        current = self._plain_preferences.current
-        return self._with_topics(current, self.preference_evidence) if self._classifiers else current
+        return self.preference_state.current
 
     @cached_property
     def preference_state(self) -> PreferenceState:
-        return PreferenceState(self.preferences, self._with_topics(self._plain_preferences.ended))
+        return PreferenceState(*map(self._with_topics, _require(self._plain, "with_preferences")[0]))
 
     @cached_property
     def fact_state(self) -> FactState:
-        current, ended = self.fact_index.state(self.now)
-        return FactState(self._with_topics(current), self._with_topics(ended))
+        state = self._plain[1] if self._plain else self.fact_index.state(self.now)
+        return FactState(*map(self._with_topics, state))
 
     @property
     def topics(self) -> Classifier | None:
@@ -117,13 +128,14 @@ class UserGraph(EventGraph):
     def entity_records(self) -> list[Entity]:
         """The most mentioned first."""
         return [
-            self.entities.record(c, self.entity_types[c], self.history) for c in self.entities.by_frequency()
+            self.entities.record(c, self.entity_types[c], self.history.ids)
+            for c in self.entities.by_frequency()
         ]
 
     def entity(self, key: str, name: str, memories: Sequence[Preference | Fact]) -> Entity | None:
         """The entity with this key. What no event mentions by itself is made from the memories of it."""
         if (column := self.entities.column_of.get(key)) is not None:
-            return self.entities.record(column, self.entity_types[column], self.history)
+            return self.entities.record(column, self.entity_types[column], self.history.ids)
         evidence = tuple(dict.fromkeys(id for memory in memories for id in memory.evidence))
         return Entity(name, "person" if name == THE_USER else "concept", (), evidence) if evidence else None
 
@@ -144,32 +156,31 @@ class UserGraph(EventGraph):
         """The saved title of an event's top community."""
         return self.community_index.partition.titles[int(self.levels[0].labels[row])]
 
-    @cached_property
-    def preference_evidence(self) -> EvidenceIndex:
-        return self._index_evidence(self._plain_preferences.current)
+    def community(self, label: int) -> Community | None:
+        """One top community, under its saved title. That costs far less than to write them all."""
+        partition = self.community_index.partition
+        if not partition.topics:  # saved by an older version
+            return self.top_communities.get(label)
+        return summarize_one(self, self.levels, self.knowledge, label, partition)
 
     @cached_property
-    def fact_evidence(self) -> EvidenceIndex:
-        return self._index_evidence(self.facts)
+    def preference_evidence(self) -> Evidence:
+        return self._index_with(self.preferences).select(self.preferences)
+
+    @cached_property
+    def fact_evidence(self) -> Evidence:
+        return self._index_with(self.facts).select(self.facts)
 
     @cached_property
     def evidence_by_topic(self) -> Mapping[str, np.ndarray]:
         """The rows behind the facts and the stated preferences, by the group of their topic."""
         stated = (p for state in self.preference_state for p in state if p.source != "behaviour")
+        by_group: dict[str, list[Fact | Preference]] = defaultdict(list)
         memories: list[Fact | Preference] = [*self.fact_state.select(history=True), *stated]
-        rows: dict[str, list[int]] = defaultdict(list)
         for memory in memories:
-            rows[(memory.topic or "").partition("/")[0]] += (self.row_of[id] for id in memory.evidence)
-        return {group: np.unique(own) for group, own in rows.items() if group}
-
-    @cached_property
-    def target_vectors(self) -> Vectors:
-        """A vector for each preference's target. An item takes the vector of its event."""
-        phrases = [number for number, preference in enumerate(self.preferences) if not preference.item]
-        vectors = self.preference_evidence.vectors.copy()
-        if phrases and vectors.size:
-            vectors[phrases] = self.names.vectors_of(self.preferences[number].target for number in phrases)
-        return vectors
+            by_group[(memory.topic or "").partition("/")[0]].append(memory)
+        index = self._index_with(memories)
+        return {group: index.rows_behind(own) for group, own in by_group.items() if group}
 
     @cached_property
     def top_communities(self) -> Mapping[int, Community]:
@@ -177,18 +188,15 @@ class UserGraph(EventGraph):
         return self._summarize(0)
 
     @property
-    def _plain_preferences(self) -> PreferenceState:
-        return _require(self._preference_state, "with_preferences")
+    def _memories(self) -> list[Fact | Preference]:
+        preferences, facts = _require(self._plain, "with_preferences")
+        return [*preferences.current, *preferences.ended, *facts.current, *facts.ended]
 
-    def _with_topics(self, memories: list[Memory], evidence: EvidenceIndex | None = None) -> list[Memory]:
-        if not (self._classifiers and memories):
-            return memories
-        quotes = (evidence or self._index_evidence(memories)).vectors
-        return with_topics(memories, quotes, self.names, self._classifiers.topics)
+    def _with_topics(self, memories: list[MemoryT]) -> list[MemoryT]:
+        return self.memory_index.with_topics(memories) if self._classifiers else memories
 
-    def _index_evidence(self, records: Sequence[Preference | Fact]) -> EvidenceIndex:
-        rows = [self.row_of[record.evidence[0]] for record in records]
-        return index_evidence(records, self.history, rows, self.vectors)
+    def _index_with(self, memories: Sequence[Preference | Fact]) -> MemoryIndex:
+        return self.memory_index
 
     def _summarize(self, depth: int) -> Mapping[int, Community]:
         return summarize(self, self.levels[depth:], self.knowledge) if depth < len(self.levels) else {}

@@ -6,7 +6,7 @@ also outdates the analysis of the turn after it.
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 from typing import NamedTuple
 
 from personagraph.indexing.tombstones import Tombstones
@@ -69,13 +69,12 @@ def prepare_reanalysis(store: EventStore, user: str, ids: Sequence[str]) -> Pend
     return PendingWrite(user, version, turns, Counter())
 
 
-def prepare_erasure(
-    store: EventStore, user: str, version: Version, history: Sequence[StoredEvent], events: Sequence[Event]
-) -> PendingWrite:
-    """The write that removes `events` from a history, and analyses the turn after each of them again."""
+def prepare_erasure(store: EventStore, user: str, version: Version, events: Sequence[Event]) -> PendingWrite:
+    """The write that removes `events` and analyses the turn after each of them again."""
     ids = {event.id for event in events}
     erasure = Erasure(ids, Tombstones(store.tombstones(user)).packed_with(events))
-    return PendingWrite(user, version, _successors(history, ids), Counter(), erasure)
+    around = _turns_around(store, user, store.events(user, ids))
+    return PendingWrite(user, version, _successors(list(chain(*around)), ids), Counter(), erasure)
 
 
 def _successors(history: Sequence[StoredEvent], erased: Collection[str]) -> list[PendingTurn]:
@@ -91,12 +90,17 @@ def _successors(history: Sequence[StoredEvent], erased: Collection[str]) -> list
 
 
 def _turns_before(store: EventStore, user: str, events: Sequence[StoredEvent]) -> dict[str, Event]:
-    """The turn before each message, by the message's id. It takes one query for each session."""
+    """The turn before each message, by the message's id."""
+    sessions = _turns_around(store, user, events)
+    return {turn.event.id: before.event for turns in sessions for before, turn in pairwise(turns)}
+
+
+def _turns_around(store: EventStore, user: str, events: Sequence[StoredEvent]) -> Iterator[list[StoredEvent]]:
+    """For each session of these events, its turns from the one before the first to the one after the last."""
     orders: dict[str | None, list[str]] = defaultdict(list)
     for stored in (stored for stored in events if stored.event.kind == "message"):
         orders[stored.event.session].append(stored.order)
-    sessions = (store.turns(user, session, own[0], own[-1]) for session, own in orders.items())
-    return {turn.event.id: before.event for turns in sessions for before, turn in pairwise(turns)}
+    return (store.turns(user, session, own[0], own[-1]) for session, own in orders.items())
 
 
 def _pending_turns(

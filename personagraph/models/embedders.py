@@ -26,7 +26,8 @@ Embed = Callable[[Sequence[str]], Vectors]
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256
-MIN_TEXTS_FOR_THREADS = 4
+# For less than this, as for the words of a query, starting threads costs more than they gain.
+MIN_TEXTS_FOR_THREADS = 12
 BATCH_SIZE = 32
 DAMAGE_ADVICE = "Delete it, and it is fetched again."
 

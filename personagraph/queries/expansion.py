@@ -43,6 +43,17 @@ _OWN = r"\b(?i:my|our) |^|(?<=[.!] )"  # a note leaves out its "my"
 _MODIFIERS = r"(?:(?!(?i:old|ex|former|his|her|their|the|an?)\b)\w{1,20} ){0,2}"
 _WORD = r"\p{Lu}[\p{L}-]{1,30}"
 _NAME = rf"\b(?P<name>(?:(?:Dr|Mrs?|Ms|Prof)\.? )?{_WORD}(?: {_WORD})?)(?![\w'’])"
+_OWNER, _ROLE = "\ue000", "\ue001"  # characters for private use
+
+
+def _apposition(whose: str) -> regex.Pattern[str]:
+    role = rf"(?:{whose}){_MODIFIERS}{_ROLE}++"
+    after = rf"{role}[,:]? \(?(?:is (?:now )?(?:called |named )?)?{_NAME}"
+    return regex.compile(rf"{after}|{_NAME}(?:, | \(| is )(?=[mo]){role}")
+
+
+# By whether the user is among the owners.
+_APPOSITION = {False: _apposition(f"{_OWNER}++ "), True: _apposition(f"{_OWN}|{_OWNER}++ ")}
 
 
 class Expansion(NamedTuple):
@@ -110,19 +121,26 @@ def _roles(facts: Iterable[Fact], graph: UserGraph) -> Iterator[tuple[str, Fact]
 
 def _by_apposition(possessed: list[str], owners: Collection[str], graph: UserGraph) -> list[Expansion]:
     """The latest name that stands beside the role, for a role that no fact has: "my gym, Ironworks"."""
-    whose = "|".join(_OWN if o == THE_USER else f"{regex.escape(o)}['’]s " for o in owners)
     for word in possessed:
-        role = rf"(?:{whose}){_MODIFIERS}(?i:{regex.escape(word)}|{regex.escape(usual_word(word))})\b"
-        after = rf"{role}[,:]? \(?(?:is (?:now )?(?:called |named )?)?{_NAME}"
-        pattern = regex.compile(rf"{after}|{_NAME}(?:, | \(| is )(?=[mo]){role}")
         postings = map(graph.keywords.rows_with, terms(f"{word} {usual_word(word)}"))
         rows = {row for own in postings for row in own[-MAX_EVENTS_WITH_ROLE:].tolist()}
         for row in sorted(rows, reverse=True):
+            if not (graph.visible[row] and graph.features.by_user[row]):
+                continue
             entry = graph.history[row]
-            match = graph.visible[row] and entry.event.role == "user" and pattern.search(entry.text)
-            if match and match["name"].lower() not in STOPWORDS and _is_entity(match["name"], graph):
-                return [Expansion(word, match["name"], f"“{match[0]}”", entry.event.id)]
+            for match in _APPOSITION[THE_USER in owners].finditer(_marked(entry.text, word, owners)):
+                if (name := match["name"]).lower() not in STOPWORDS and _is_entity(name, graph):
+                    return [Expansion(word, name, f"“{entry.text[slice(*match.span())]}”", entry.event.id)]
     return []
+
+
+def _marked(text: str, role: str, owners: Collection[str]) -> str:
+    """The text with marks in place of the role and of its owners, so that one pattern serves for any."""
+    for owner in (owner for owner in owners if owner != THE_USER):
+        for phrase in (f"{owner}'s", f"{owner}’s"):
+            text = text.replace(phrase, _OWNER * len(phrase))
+    forms = "|".join(map(re.escape, (role, usual_word(role))))
+    return re.sub(rf"(?i)(?:{forms})\b", lambda found: _ROLE * len(found[0]), text)
 
 
 def _is_entity(name: str, graph: UserGraph) -> bool:

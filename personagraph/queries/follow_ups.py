@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from personagraph.extractors.statements.roles import ROLES, fits_pronoun, role_of
 from personagraph.graph import UserGraph
-from personagraph.models.questions import follow_up_score
+from personagraph.models.questions import follow_up_score, parse_question
 from personagraph.queries.lists import with_chosen_item
 from personagraph.records import Message
 from personagraph.records.extraction import THE_USER
@@ -61,7 +61,9 @@ def resolve_from_store(query: str, turns: Sequence[Message], graph: UserGraph) -
     if _CONTINUATION.match(query):
         return resolve_follow_up(query, turns, graph)
     refers_back = _PRONOUN.search(query) and follow_up_score(query) >= MIN_SCORE
-    return FollowUp(_with_person(query, turns, graph) if refers_back else query)
+    # In a request, a wrong guess would drop the limits of whoever else is meant.
+    is_safe = refers_back and parse_question(query).kind != "advice"
+    return FollowUp(_with_person(query, turns, graph) if is_safe else query)
 
 
 def _resolved(text: str, before: Sequence[Message], last: FollowUp, graph: UserGraph) -> FollowUp:

@@ -142,7 +142,6 @@ def _in_relation(relation: str, graph: UserGraph) -> Iterator[Match]:
 def _likeness(memories: Sequence[Memory], focus: Vectors, graph: UserGraph) -> np.ndarray:
     """From 0 to 1: the mean of the focus's share in each memory's topic, and of their vectors' closeness."""
     shares, (low, high) = group_shares(focus, graph.topics), FOCUS_COSINES
-    rows = (graph.names.row_of.get(phrase_of(memory) or "") for memory in memories)
-    cosines = np.array([np.nan if row is None else graph.names.matrix.rows[row] @ focus for row in rows])
+    cosines = graph.names.phrase_cosines(map(phrase_of, memories), focus)
     in_topic = np.array([shares[(memory.topic or "").partition("/")[0]] for memory in memories])
     return np.asarray(np.nanmean([in_topic, np.clip((cosines - low) / (high - low), 0, 1)], axis=0))

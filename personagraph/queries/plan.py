@@ -103,6 +103,12 @@ class QueryPlan:
         return self.question.kind == "advice" and not self.speakers
 
     @property
+    def uses_communities(self) -> bool:
+        """For one detail of the history, two more events are worth more than a summary."""
+        is_detail = self.mode == "local" and self.is_recall and self.question.kind != "about"
+        return self.mode != "flat" and not is_detail
+
+    @property
     def is_about_past(self) -> bool:
         kind, relation, is_past = self.question[:3]
         return bool(self.period) or is_past or kind in ("change", "time") or relation in ("did", "bought")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
-from itertools import compress, takewhile
+from itertools import takewhile
 
 import numpy as np
 
@@ -150,12 +150,12 @@ class Ranking:
 
     @cached_property
     def _collaborative(self) -> CollaborativeScores:
-        events = own_events(entry.event for entry in self.graph.history)
+        events = own_events(self.graph.history[row].event for row in self.graph.item_rows)
         return collaborative_scores(self.candidates.interactions, self.user, item_scores(events))
 
     @cached_property
     def _own_item_names(self) -> dict[str, str | None]:
-        entries = (e for e in compress(self.graph.history, self.graph.visible) if e.event.role == "user")
+        entries = (self.graph.history[row] for row in self.graph.item_rows if self.graph.visible[row])
         return {item: entry.item_name for entry in entries if (item := item_of(entry.event))}
 
     @cached_property

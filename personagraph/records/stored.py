@@ -113,13 +113,14 @@ class Summary:
 class Partition:
     """Each event's community at every level, top first, as of one version of the history.
 
-    `titles` and `summaries` are those of the top communities.
+    `titles`, `summaries` and `topics` are those of the top communities. Older versions saved no topics.
     """
 
     version: Version
     paths: dict[str, tuple[int, ...]]
     titles: tuple[str, ...]
     summaries: tuple[str, ...]
+    topics: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -82,6 +82,10 @@ class CrowdModels:
             model.clear()
         self._candidates = None
 
+    def close(self) -> None:
+        for model in (self.interactions, self.labels, self.ratings, self.grouping):
+            model.close()
+
     def _join(self, catalogue: Catalogue, interactions: Interactions) -> _Candidates:
         cached = self._candidates
         if cached and cached.documents.is_join_of(catalogue, interactions):

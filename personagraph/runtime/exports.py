@@ -81,7 +81,10 @@ class Exporter:
     def plot_search(self, query: str, options: QueryOptions) -> Figure:
         from personagraph.explore.search_plot import plot_search
 
-        return plot_search(QueryService(self.services, self.user, options).retrieve(query, rewrite=True))
+        graph = self.services.graphs.load(self.user, Parts.ALL)
+        return plot_search(
+            QueryService(self.services, self.user, options).retrieve_from(graph, query, rewrite=True)
+        )
 
     def _graph(self) -> UserGraph:
         return self.services.graphs.load_reclustered(self.user)

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
+import numpy as np
+
 from personagraph.graph import UserGraph
 from personagraph.graph.history import HistoryEntry
 from personagraph.graph.lookup import names_behind
@@ -28,15 +30,18 @@ class Selection:
     before: datetime | None = None
     session: str | None = None
 
-    def matching(self, graph: UserGraph) -> list[Event]:
-        phrases = [] if self.about is None else [self.about, *names_behind(graph, self.about)]
-        about = {id for phrase in phrases for id in _ids_about(graph, phrase)}
+    def matching(self, services: Services, user: str) -> list[Event]:
+        """Only `about` needs the user's graph."""
+        ids, store = self.ids, services.store
+        if self.about is not None:
+            graph = services.graphs.load(user)
+            phrases = [self.about, *names_behind(graph, self.about)]
+            about = {id for phrase in phrases for id in _ids_about(graph, phrase)}
+            ids = about if ids is None else about.intersection(ids)
         return [
             event
-            for event in (entry.event for entry in graph.history)
-            if (self.ids is None or event.id in self.ids)
-            and (self.about is None or event.id in about)
-            and (self.session is None or event.session == self.session)
+            for event in (store.log([user]) if ids is None else (s.event for s in store.events(user, ids)))
+            if (self.session is None or event.session == self.session)
             and (self.before is None or (event.time and event.time < self.before))
         ]
 
@@ -46,9 +51,16 @@ def forget_events(
 ) -> list[Event]:
     """Erase each user's selected events, and then scrub the store's bytes once."""
     if dry_run:
-        return [event for user in users for event in selection.matching(services.graphs.load(user))]
-    erased = {user: events for user in users if (events := _erase(services, user, selection))}
-    _finish(services, erased)
+        return [event for user in users for event in selection.matching(services, user)]
+    erased: dict[str, list[Event]] = {}
+    try:
+        for user in users:
+            events, names = _erase(services, user, selection)
+            if events:
+                erased[user] = events
+                services.graphs.reload(user, names)
+    finally:
+        _finish(services, erased)
     for user in erased if isinstance(services.store, ProjectionStore) else ():
         services.graphs.project(user)
     return [event for events in erased.values() for event in events]
@@ -64,20 +76,22 @@ def forget_user(services: Services, user: str) -> int:
     return count
 
 
-def _erase(services: Services, user: str, selection: Selection) -> list[Event]:
+def _erase(
+    services: Services, user: str, selection: Selection
+) -> tuple[list[Event], Mapping[str, np.ndarray]]:
+    """The erased events, and the vectors of names that the user had before."""
     chosen: list[Event] = []
+    names: dict[str, np.ndarray] = {}
 
     def prepare() -> list[PendingWrite]:
-        graph = services.graphs.load(user)
-        chosen[:] = selection.matching(graph)
-        history = [entry.stored for entry in graph.history]
-        return [prepare_erasure(services.store, user, graph.version, history, chosen)] if chosen else []
+        version = services.store.version(user)
+        chosen[:] = selection.matching(services, user)
+        names.update(services.graphs.saved_names(user) if chosen else {})
+        return [prepare_erasure(services.store, user, version, chosen)] if chosen else []
 
     services.session_marks.pop(user, None)
     services.writer.write(prepare, UsageTracker(warn=True))
-    if chosen:
-        services.graphs.evict(user)
-    return chosen
+    return chosen, names
 
 
 def _finish(services: Services, users: Collection[str]) -> None:

@@ -1,9 +1,12 @@
 """The one service that loads users' graphs, keeps them up to date, and saves what was costly to compute."""
 
+import gc
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Flag, auto
@@ -14,7 +17,9 @@ from cachetools import LRUCache
 
 from personagraph.graph import UserGraph
 from personagraph.graph.communities.clustering import find_partition
+from personagraph.graph.facts.timeline import EARLIEST
 from personagraph.graph.history import HistoryEntry
+from personagraph.graph.user_graph import NameVectors
 from personagraph.indexing.rebuild import reanalyse_documents, reanalyse_events
 from personagraph.indexing.writer import Writer
 from personagraph.models.embedders import EmbeddingCache
@@ -22,17 +27,17 @@ from personagraph.models.loading import Lazy
 from personagraph.models.topics import Classifiers, fit_classifiers
 from personagraph.records import Settings, StoreError
 from personagraph.records.stored import Partition, Vectors, Version
-from personagraph.runtime import reading
+from personagraph.runtime import reading, snapshots
 from personagraph.runtime.projection import to_projection
 from personagraph.stores import ProjectionStore, batches
 from personagraph.stores.protocols import classifiers_name
 
 logger = logging.getLogger(__name__)
 
-# Beyond its vectors and text: an event's records, its entities and its rows in the indexes.
-BYTES_PER_EVENT = 8000
-# Mostly the vectors of names, of which a short history has many for its length.
-BYTES_PER_GRAPH = 250_000
+# Beyond its vectors: an event's share of the indexes, and what its records take once they are unpacked.
+BYTES_PER_EVENT = 2500
+BYTES_PER_UNPACKED_EVENT = 4000
+BYTES_PER_GRAPH = 100_000
 # Each user keeps their own, because any user's forget empties the analyser's cache of vectors.
 CACHED_QUERY_TEXTS = 128
 
@@ -61,12 +66,16 @@ class _Loaded:
 
 @dataclass
 class _CachedUser:
-    """`current` is known to match the store at `version`. `past` served the latest call with `as_of`."""
+    """`current` is known to match the store at `version`. `past` served the latest call with `as_of`.
+
+    A snapshot is saved once the history has the length `snapshot_due`.
+    """
 
     version: Version
     current: _Loaded
-    size: int
     query_vectors: EmbeddingCache
+    snapshot_due: int = snapshots.MIN_EVENTS
+    has_snapshot: bool = False
     past: _Loaded | None = None
 
 
@@ -78,7 +87,7 @@ class GraphService:
         self._store = writer.store
         self._half_life_days = settings.half_life_days
         self._cache: LRUCache[str, _CachedUser] = LRUCache(
-            settings.cache_bytes, lambda cached: min(cached.size, settings.cache_bytes)
+            settings.cache_bytes, lambda cached: min(_size(cached), settings.cache_bytes)
         )
         self._user_locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._classifiers = Lazy(self._load_classifiers)
@@ -86,25 +95,36 @@ class GraphService:
 
     def load(self, user: str, parts: Parts = Parts.NONE, as_of: datetime | None = None) -> UserGraph:
         """The user's graph; with `as_of`, the graph of what had happened by then."""
-        with self._user_lock(user):
-            cached = self._refresh(user)
+        with self._using(user) as cached:
             return self._past(user, cached, parts, as_of) if as_of else self._current(user, cached, parts)
 
     def load_reclustered(self, user: str) -> UserGraph:
         """The whole graph, in which no event has merely joined its nearest community."""
-        with self._user_lock(user):
-            cached = self._refresh(user)
+        with self._using(user) as cached:
             loaded = cached.current
-            if loaded.partition and loaded.partition.version.user != cached.version.user:
-                cached.current, cached.past = (
-                    _Loaded(loaded.graph, None, loaded.parts & ~Parts.COMMUNITIES),
-                    None,
-                )
+            partition = loaded.partition or reading.read_partition(self._store, user, loaded.graph)
+            if partition and partition.version.user == cached.version.user:
+                cached.current = replace(loaded, partition=partition)
+            else:
+                self._cluster(user, cached)
             return self._current(user, cached, Parts.ALL)
 
     def complete(self, user: str, graph: UserGraph) -> UserGraph:
         """Add every part to a graph of some of the user's events. It is not cached."""
-        return self._add_parts(user, _Loaded(graph), Parts.ALL, graph.version).graph
+        return self._add_parts(_Loaded(graph), Parts.ALL, self._names(user, graph.version)).graph
+
+    def saved_names(self, user: str) -> Mapping[str, np.ndarray]:
+        return self._store.name_vectors(user, self._embedder)
+
+    def reload(self, user: str, earlier_names: Mapping[str, np.ndarray]) -> None:
+        """An erasure drops all vectors of names. This saves again those that are still in the graph."""
+        self.evict(user)
+        if earlier_names:
+            with self._using(user) as cached:
+                names = self._names(user, cached.version, earlier_names)
+                cached.current = self._add_parts(cached.current, Parts.KNOWLEDGE, names)
+                # The caller has waited long enough. The next add saves a snapshot, or else `close` does.
+                cached.snapshot_due = max(cached.snapshot_due, len(cached.current.graph.history) + 1)
 
     def embed_query(self, user: str, texts: Sequence[str]) -> Vectors:
         cached = self._cached(user)
@@ -115,16 +135,36 @@ class GraphService:
 
     def project(self, user: str) -> None:
         """Bring the user's projection up to date, if the store keeps one."""
-        with self._user_lock(user):
-            self._project(user, self._refresh(user))
+        with self._using(user) as cached:
+            self._project(user, cached)
 
     def evict(self, user: str) -> None:
         with self._user_lock(user), self._lock:
             self._cache.pop(user, None)
 
-    def clear(self) -> None:
+    def close(self) -> None:
         with self._lock:
+            users = dict(self._cache)
             self._cache.clear()
+        for user, cached in users.items():
+            if not cached.has_snapshot and len(cached.current.graph.history) >= snapshots.MIN_EVENTS:
+                with self._user_lock(user):
+                    self._save_snapshot(user, cached)
+
+    @property
+    def _embedder(self) -> str:
+        return self._writer.analyser.identity.embedder
+
+    @contextmanager
+    def _using(self, user: str) -> Iterator[_CachedUser]:
+        """The user, locked and matching the store. The cache measures them when the block has ended."""
+        with self._user_lock(user):
+            cached = self._refresh(user)
+            try:
+                yield cached
+            finally:
+                with self._lock:
+                    self._cache[user] = cached
 
     def _user_lock(self, user: str) -> threading.Lock:
         with self._lock:
@@ -135,25 +175,37 @@ class GraphService:
             return self._cache.get(user)
 
     def _refresh(self, user: str) -> _CachedUser:
-        """The cached user, matching the store's version."""
         version, cached = self._store.version(user), self._cached(user)
         if cached and cached.version == version:
             return cached
         self._writer.check_embedder()
-        cached = (cached and self._catch_up(user, cached, version)) or self._read(user, version)
+        start = time.perf_counter()
+        with _without_collection():
+            if cached and (caught_up := self._catch_up(user, cached, version)):
+                return caught_up
+            saved = None if cached or not version.user else self._restore(user)
+            cached = (saved and self._catch_up(user, saved, version)) or self._read(user, version)
         if not cached:
             return self._refresh(user)
-        with self._lock:
-            self._cache[user] = cached
+        events = len(cached.current.graph.history)
+        logger.debug("Loaded %d events of %r in %.3f s.", events, user, time.perf_counter() - start)
         return cached
+
+    def _restore(self, user: str) -> _CachedUser | None:
+        """The user as of their snapshot."""
+        if not (graph := snapshots.load(self._store, user, self._embedder)):
+            return None
+        loaded = _Loaded(replace(graph, half_life_days=self._half_life_days))
+        due = snapshots.next_due(len(graph.history))
+        return _CachedUser(graph.version, loaded, self._new_query_cache(), due, has_snapshot=True)
 
     def _catch_up(self, user: str, cached: _CachedUser, version: Version) -> _CachedUser | None:
         """Apply new events, and changes to documents. None if the user must be read again."""
-        loaded, size = cached.current, cached.size
+        loaded = cached.current
         if version.shared != cached.version.shared:
             if not reading.documents_unchanged(self._store, loaded.graph, cached.version):
                 return None
-            if Parts.PREFERENCES in loaded.parts and loaded.graph.action_scores:
+            if Parts.PREFERENCES in loaded.parts and len(loaded.graph.actions.rows):
                 # Tastes are measured against the whole catalogue.
                 loaded = replace(loaded, parts=loaded.parts & ~Parts.MEMORIES)
         if version.user != cached.version.user:
@@ -161,75 +213,94 @@ class GraphService:
             if entries is None or self._embed_leftovers(user, entries):
                 return None
             graph = replace(loaded.graph.extended(entries), version=version)
-            loaded, size = _Loaded(graph, reading.if_recent(loaded.partition, graph)), size + _size(entries)
-        return _CachedUser(version, loaded, size, cached.query_vectors)
+            loaded = _Loaded(graph, reading.if_recent(loaded.partition, graph))
+        return replace(cached, version=version, current=loaded, past=None)
 
     def _read(self, user: str, version: Version) -> _CachedUser | None:
         """None if reading changed the store."""
-        start = time.perf_counter()
         history = reading.read_history(self._store, user)
         if self._embed_leftovers(user, history):
             return None
         graph = UserGraph(version=version, half_life_days=self._half_life_days).extended(history)
-        loaded = _Loaded(graph, reading.read_partition(self._store, user, graph))
-        logger.debug("Loaded %d events of %r in %.3f s.", len(history), user, time.perf_counter() - start)
-        query_vectors = EmbeddingCache(self._writer.analyser.embed, CACHED_QUERY_TEXTS)
-        return _CachedUser(version, loaded, BYTES_PER_GRAPH + _size(history), query_vectors)
+        return _CachedUser(version, _Loaded(graph), self._new_query_cache())
+
+    def _new_query_cache(self) -> EmbeddingCache:
+        return EmbeddingCache(self._writer.analyser.embed, CACHED_QUERY_TEXTS)
 
     def _current(self, user: str, cached: _CachedUser, parts: Parts) -> UserGraph:
-        saved = cached.current.partition
-        cached.current = self._add_parts(user, cached.current, parts, cached.version)
-        if (partition := cached.current.partition) and not saved:
-            try:
-                self._store.save_partition(user, partition)
-                self._project(user, cached)
-            except StoreError as error:  # a store that cannot be written can still be read
-                logger.warning("The communities of %r were not saved: %s", user, error)
+        loaded = cached.current
+        if Parts.COMMUNITIES in parts and not loaded.partition and loaded.graph.history:
+            if partition := reading.read_partition(self._store, user, loaded.graph):
+                cached.current = replace(loaded, partition=partition)
+            else:
+                self._cluster(user, cached)
+        cached.current = self._add_parts(cached.current, parts, self._names(user, cached.version))
+        if len(cached.current.graph.history) >= cached.snapshot_due:
+            self._save_snapshot(user, cached)
         return cached.current.graph
 
+    def _cluster(self, user: str, cached: _CachedUser) -> None:
+        unclustered = _Loaded(cached.current.graph, None, cached.current.parts & ~Parts.COMMUNITIES)
+        cached.current = self._add_parts(unclustered, Parts.ALL, self._names(user, cached.version))
+        cached.past = None
+        if partition := cached.current.partition:
+            with _unless_unwritable("The communities of %r were not saved: %s", user):
+                self._store.save_partition(user, replace(partition, version=cached.version))
+                self._project(user, cached)
+
+    def _save_snapshot(self, user: str, cached: _CachedUser) -> None:
+        graph = cached.current.graph
+        cached.snapshot_due, cached.has_snapshot = snapshots.next_due(len(graph.history)), True
+        with _unless_unwritable("The snapshot of %r was not saved: %s", user):
+            graph = snapshots.save(self._store, user, replace(graph, version=cached.version), self._embedder)
+            cached.current = replace(cached.current, graph=graph)
+
     def _past(self, user: str, cached: _CachedUser, parts: Parts, as_of: datetime) -> UserGraph:
-        if not (cached.past and cached.past.graph.as_of == as_of):
-            history = cached.current.graph.history
-            earlier = [entry for entry in history if (entry.event.time or as_of) <= as_of]
-            if len(earlier) == len(history):
-                graph = self._current(user, cached, parts & (Parts.NAMES | Parts.COMMUNITIES))
-                cached.past = _Loaded(replace(graph, as_of=as_of), cached.current.partition)
-            else:
-                empty = UserGraph(version=cached.version, half_life_days=self._half_life_days, as_of=as_of)
-                cached.past = _Loaded(empty.extended(earlier))
-        cached.past = self._add_parts(user, cached.past, parts, cached.version)
+        graph = cached.current.graph
+        count = bisect_right(graph.history, as_of, key=lambda entry: entry.event.time or EARLIEST)
+        is_cached = cached.past and cached.past.graph.as_of == as_of
+        if count == len(graph.history) and not (is_cached and cached.past and parts in cached.past.parts):
+            graph = self._current(user, cached, parts)
+            cached.past = _Loaded(replace(graph, as_of=as_of), cached.current.partition)
+        elif not is_cached:
+            empty = UserGraph(version=cached.version, half_life_days=self._half_life_days, as_of=as_of)
+            with _without_collection():
+                cached.past = _Loaded(empty.extended(graph.history[:count]))
+        cached.past = self._add_parts(cached.past or cached.current, parts, self._names(user, cached.version))
         return cached.past.graph
 
-    def _add_parts(self, user: str, loaded: _Loaded, parts: Parts, version: Version) -> _Loaded:
+    def _add_parts(self, loaded: _Loaded, parts: Parts, name_vectors: NameVectors) -> _Loaded:
         if parts in loaded.parts:
             return loaded
         graph, partition, parts = loaded.graph, loaded.partition, parts | loaded.parts
-        if Parts.COMMUNITIES in parts and not partition:
-            parts |= Parts.MEMORIES  # the summaries of new communities name them
         new = parts & ~loaded.parts
-        if Parts.PREFERENCES in new:
-            graph = reading.with_preferences(self._store, graph.without_preferences())
-        if new & (Parts.NAMES | Parts.TOPICS) and graph.history:
-            missing = graph.missing_names(entities=Parts.NAMES in new, memories=Parts.TOPICS in new)
-            graph = graph.with_names(self._name_vectors(user, missing, version))
-            graph = graph.with_topics(self._classifiers.get()) if Parts.TOPICS in new else graph
-        if Parts.COMMUNITIES in new and graph.history:
-            partition = partition or find_partition(graph, graph.names, graph.knowledge, version)
-            graph = graph.with_communities(partition)
+        with _without_collection():
+            if Parts.PREFERENCES in new:
+                graph = reading.with_preferences(self._store, graph)
+            if new & (Parts.NAMES | Parts.TOPICS) and graph.history:
+                graph = graph.with_names(name_vectors, entities=Parts.NAMES in parts)
+                graph = graph.with_topics(self._classifiers.get())
+            if Parts.COMMUNITIES in new and graph.history:
+                partition = partition or find_partition(graph, graph.names, graph.knowledge, graph.version)
+                graph = graph.with_communities(partition)
         return _Loaded(graph, partition, parts)
 
-    def _name_vectors(self, user: str, names: Sequence[str], version: Version) -> dict[str, np.ndarray]:
-        """Each name is embedded at the first query that needs it, and saved."""
-        analyser = self._writer.analyser
-        known = self._store.name_vectors(user, analyser.identity.embedder, names) if names else {}
-        if missing := [name for name in names if name not in known]:
-            new = dict(zip(missing, analyser.embed(missing), strict=True))
-            known |= new
-            try:
-                self._store.save_name_vectors(user, analyser.identity.embedder, new, version)
-            except StoreError as error:
-                logger.warning("The name vectors of %r were not saved: %s", user, error)
-        return {name: known[name] for name in names}
+    def _names(
+        self, user: str, version: Version, spare: Mapping[str, np.ndarray] | None = None
+    ) -> NameVectors:
+        """Each name is embedded at the first query that needs it, unless its vector is `spare`, and saved."""
+
+        def vectors_of(names: list[str]) -> dict[str, np.ndarray]:
+            known = {} if spare else self._store.name_vectors(user, self._embedder, names)
+            new = {name: spare[name] for name in names if name in spare} if spare else {}
+            if missing := [name for name in names if name not in known and name not in new]:
+                new |= zip(missing, self._writer.analyser.embed(missing), strict=True)
+            if new:
+                with _unless_unwritable("The name vectors of %r were not saved: %s", user):
+                    self._store.save_name_vectors(user, self._embedder, new, version)
+            return known | new
+
+        return vectors_of
 
     def _load_classifiers(self) -> Classifiers:
         """Those of an embedder other than the default are fitted once, and saved in the store."""
@@ -237,16 +308,15 @@ class GraphService:
         if saved := reading.read_classifiers(store, analyser.identity.embedder):
             return saved
         fitted = fit_classifiers(analyser.embed)
-        try:
-            store.save_model(classifiers_name(analyser.identity.embedder), fitted, store.counters().erased)
-        except StoreError as error:
-            logger.warning("The topics were not saved: %s", error)
+        with _unless_unwritable("The topics for %s were not saved: %s", self._embedder):
+            store.save_model(classifiers_name(self._embedder), fitted, store.counters().erased)
         return Classifiers.from_bytes(fitted)
 
     def _project(self, user: str, cached: _CachedUser) -> None:
         if isinstance(self._store, ProjectionStore):
             graph = self._current(user, cached, Parts.KNOWLEDGE)
-            self._store.project(to_projection(user, graph, cached.current.partition, cached.version))
+            partition = cached.current.partition or reading.read_partition(self._store, user, graph)
+            self._store.project(to_projection(user, graph, partition, cached.version))
 
     def _embed_leftovers(self, user: str, entries: Sequence[HistoryEntry]) -> bool:
         """Analyse again what an interrupted rebuild left with old vectors. True if there was any."""
@@ -263,6 +333,31 @@ class GraphService:
         return bool(events or documents)
 
 
-def _size(entries: Sequence[HistoryEntry]) -> int:
-    """Vectors are held as stored, and once more at double the width."""
-    return sum(3 * (e.stored.analysis.vectors.nbytes + len(e.text)) + BYTES_PER_EVENT for e in entries)
+@contextmanager
+def _unless_unwritable(message: str, subject: str) -> Iterator[None]:
+    """A store that cannot be written can still be read."""
+    try:
+        yield
+    except StoreError as error:
+        logger.warning(message, subject, error)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A graph has many objects and no cycle. Searching them for one took a third of the time to build it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _size(cached: _CachedUser) -> int:
+    """An unpacked event has its vectors once more, and a text of about that size."""
+    graph = cached.current.graph
+    events, vectors = len(graph.history), graph.vectors.passages.rows.nbytes
+    unpacked = graph.history.unpacked_count * (BYTES_PER_UNPACKED_EVENT + 2 * vectors // max(events, 1))
+    arrays = vectors + graph.names.matrix.rows.nbytes + graph.history.packed.records.data.nbytes
+    return BYTES_PER_GRAPH + BYTES_PER_EVENT * events + arrays + unpacked

@@ -1,19 +1,13 @@
-"""The cache for a model across users, and the format in which it is saved."""
+"""The cache for a model across users."""
 
-import json
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import Field, fields, is_dataclass
-from io import BytesIO
-from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
-from zipfile import BadZipFile
+from collections.abc import Callable
+from typing import Generic, NamedTuple, TypeVar
 
-import numpy as np
-from scipy import sparse
-
-from personagraph.records import StoreError
+from personagraph.records import PersonaGraphError, StoreError
+from personagraph.records.archive import DAMAGE_ERRORS, pack, unpack
 from personagraph.records.stored import Counters
 from personagraph.stores import Store
 
@@ -26,8 +20,8 @@ REVISION = 1
 # A store with up to this many events is refitted after any write; a larger one, after this much growth.
 SMALL_STORE = 1000
 MAX_GROWTH = 0.05
-
-_SPARSE_PARTS = ("data", "indices", "indptr")
+# The call that starts a refit waits this long for it, so that a quick one shows at once.
+PATIENCE_SECONDS = 0.5
 
 
 class _Fitted(NamedTuple, Generic[T]):
@@ -40,8 +34,9 @@ class _Fitted(NamedTuple, Generic[T]):
 class ModelCache(Generic[T]):
     """One model across users: fitted when first needed, saved under `name`, and refitted as the store grows.
 
-    One thread fits at a time, and the others use the previous model meanwhile. Forgetting voids a model,
-    even one that is still being fitted: only the call that began that fit, before the forget, sees it.
+    One thread fits at a time, and the others use the previous model meanwhile. In all but a small store
+    that is a thread of its own, so no caller waits. Forgetting voids a model, even one that is still being
+    fitted: only the call that began that fit, before the forget, sees it.
     """
 
     def __init__(
@@ -55,6 +50,7 @@ class ModelCache(Generic[T]):
         self._cached: _Fitted[T] | None = None
         self._lock = threading.Lock()  # guards `_cached`, and is never held during a fit
         self._fitting = threading.Lock()
+        self._refit: threading.Thread | None = None
 
     def get(self) -> T:
         """The model. If there is none yet and another thread is fitting it, wait for that thread."""
@@ -68,8 +64,11 @@ class ModelCache(Generic[T]):
         now = self._store.counters()
         with self._lock:
             if not self._cached or self._cached.counters.erased < now.erased:
-                self._cached = self._load(now, self._is_compatible)
+                self._cached = self._load(now, self._is_usable)
             cached = self._cached
+        if cached and now.written > SMALL_STORE and not self._is_fresh(cached.counters, now):
+            self._refit_aside()
+            return self._model_since(now)
         if (cached and self._is_fresh(cached.counters, now)) or not self._fitting.acquire(blocking=False):
             return cached.model if cached else None
         try:
@@ -85,6 +84,29 @@ class ModelCache(Generic[T]):
         with self._lock:
             self._cached = None
 
+    def close(self) -> None:
+        """Wait for a refit, which a short-lived process would otherwise never finish."""
+        if self._refit:
+            self._refit.join()
+
+    def _refit_aside(self) -> None:
+        with self._lock:
+            if self._refit and self._refit.is_alive():
+                return
+            self._refit = refit = threading.Thread(target=self._try_refresh, name=f"fit {self._name}")
+            refit.start()
+        refit.join(PATIENCE_SECONDS)
+
+    def _try_refresh(self) -> None:
+        try:
+            self._refresh()
+        except PersonaGraphError as error:
+            logger.warning("The model %s was not fitted again: %s", self._name, error)
+
+    def _model_since(self, now: Counters) -> T | None:
+        cached = self._cached
+        return cached.model if cached and cached.counters.erased >= now.erased else None
+
     def _refresh(self) -> T:
         """Fit the model, unless another thread or process has just done so."""
         cached, now = self._cached, self._store.counters()
@@ -96,13 +118,13 @@ class ModelCache(Generic[T]):
                 self._cached = cached
         return cached.model
 
-    def _is_compatible(self, then: Counters, now: Counters) -> bool:
-        """Whether, as far as this model is concerned, only events were written in between."""
-        return now.erased == then.erased and (now.shared == then.shared or not self._reads_documents)
+    def _is_usable(self, then: Counters, now: Counters) -> bool:
+        return now.erased == then.erased
 
     def _is_fresh(self, then: Counters, now: Counters) -> bool:
         allowed = MAX_GROWTH * then.written if then.written > SMALL_STORE else 0
-        return self._is_compatible(then, now) and now.written - then.written <= allowed
+        has_same_documents = now.shared == then.shared or not self._reads_documents
+        return self._is_usable(then, now) and has_same_documents and now.written - then.written <= allowed
 
     def _load(self, now: Counters, accept: Callable[[Counters, Counters], bool]) -> _Fitted[T] | None:
         if not (saved := self._store.model(self._name)):
@@ -112,7 +134,7 @@ class ModelCache(Generic[T]):
             revision, *counts = map(int, header.split())
             if revision == REVISION and accept(then := Counters(*counts), now):
                 return _Fitted(then, unpack(self._kind, packed))
-        except (ValueError, TypeError, KeyError, EOFError, BadZipFile) as error:
+        except DAMAGE_ERRORS as error:
             logger.warning("The saved model %s is damaged (%r), so it is fitted again.", self._name, error)
         return None
 
@@ -126,44 +148,3 @@ class ModelCache(Generic[T]):
         except StoreError as error:  # a store that cannot be written can still be read
             logger.warning("The model %s was not saved: %s", self._name, error)
         return _Fitted(now, model)
-
-
-def pack(model: object) -> bytes:
-    """A dataclass of arrays, JSON values and other such dataclasses as a NumPy archive, which holds no code.
-
-    The fields' names are part of the store's format. A renamed field keeps its name as `saved_as` metadata.
-    """
-    arrays: dict[str, Any] = _arrays(model, "")
-    np.savez(buffer := BytesIO(), **arrays)
-    return buffer.getvalue()
-
-
-def unpack(kind: type[T], packed: bytes) -> T:
-    with np.load(BytesIO(packed)) as arrays:
-        model: T = _value(kind, "", arrays)
-    return model
-
-
-def _arrays(value: Any, path: str) -> dict[str, np.ndarray]:
-    if is_dataclass(value):
-        parts = (_arrays(getattr(value, field.name), _path(path, field)) for field in fields(value))
-        return {name: array for part in parts for name, array in part.items()}
-    if isinstance(value, sparse.csr_array):
-        return {f"{path}.{part}": np.asarray(getattr(value, part)) for part in (*_SPARSE_PARTS, "shape")}
-    if isinstance(value, np.ndarray):
-        return {path: value}
-    return {path: np.frombuffer(json.dumps(value).encode(), np.uint8)}
-
-
-def _value(kind: Any, path: str, arrays: Mapping[str, np.ndarray]) -> Any:
-    if isinstance(kind, type) and is_dataclass(kind):
-        hints = get_type_hints(kind)
-        return kind(*(_value(hints[field.name], _path(path, field), arrays) for field in fields(kind)))
-    if kind is sparse.csr_array:
-        parts = tuple(arrays[f"{path}.{part}"] for part in _SPARSE_PARTS)
-        return sparse.csr_array(parts, tuple(arrays[f"{path}.shape"]))
-    return arrays[path] if kind is np.ndarray else json.loads(arrays[path].tobytes())
-
-
-def _path(parent: str, field: Field[Any]) -> str:
-    return f"{parent}.{field.metadata.get('saved_as', field.name)}"

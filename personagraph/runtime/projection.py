@@ -1,6 +1,7 @@
 """A user's graph as the plain records that Neo4j keeps for people to query."""
 
 from collections import defaultdict
+from functools import partial
 
 from personagraph.graph.communities.index import LEVELS
 from personagraph.graph.user_graph import UserGraph
@@ -19,7 +20,8 @@ def project_store(store: Store) -> None:
         for user in store.outdated_users():
             empty = UserGraph(version=store.version(user), half_life_days=Settings().half_life_days)
             graph = reading.with_preferences(store, empty.extended(reading.read_history(store, user)))
-            graph = graph.with_names(store.name_vectors(user, embedder)).with_topics(classifiers)
+            graph = graph.with_names(partial(store.name_vectors, user, embedder), entities=True)
+            graph = graph.with_topics(classifiers)
             partition = reading.read_partition(store, user, graph)
             store.project(to_projection(user, graph, partition, graph.version))
 

@@ -26,7 +26,7 @@ from personagraph.graphrag.retrieval.explanation import event_hit
 from personagraph.graphrag.retrieval.retriever import Retrieval, rerank, retrieve
 from personagraph.models import ChatModel
 from personagraph.models.usage import UsageTracker
-from personagraph.queries import Mode, plan_query
+from personagraph.queries import Mode, QueryPlan, plan_query
 from personagraph.queries.filters import Filter
 from personagraph.queries.follow_ups import FollowUp, resolve_follow_up, resolve_from_store
 from personagraph.queries.history import recent_turns, stored_turns
@@ -83,7 +83,7 @@ class QueryService:
         return replace(self, options=replace(self.options, history=history))
 
     def search(self, query: str, count: int) -> Records[Hit]:
-        found = self.retrieve(query, rewrite=True)
+        found = self.retrieve(query, rewrite=True, for_context=False)
         return Records(Hit, (event_hit(found, row) for row in found.best_rows(count)))
 
     def context(self, query: str) -> Context:
@@ -139,21 +139,24 @@ class QueryService:
         return Records(Community, self._summarized(graph, graph.communities(level)))
 
     def resolve(self, query: str) -> FollowUp:
-        return self._resolved(query, self._graph())
+        return self._resolved(query, self._graph(Parts.KNOWLEDGE))
 
-    def retrieve(self, query: str, *, rewrite: bool = False) -> Retrieval:
-        """With `rewrite`, the LLM adds wordings in the user's style, if the settings ask for that."""
-        return self.retrieve_from(self._graph(), query, rewrite=rewrite)
+    def retrieve(self, query: str, *, rewrite: bool = False, for_context: bool = True) -> Retrieval:
+        """With `rewrite`, the LLM adds wordings in the user's style, if the settings ask for that.
+
+        Communities are found only if this question needs them. Those of a search depend on its mode alone.
+        """
+        graph = self._graph(Parts.KNOWLEDGE)
+        plan = self._plan(graph, query, rewrite)
+        in_context = plan.uses_communities or self.options.prompt.personalize == "profile"
+        if not graph.has_communities and (in_context if for_context else plan.mode in ("global", "drift")):
+            version, graph = graph.version, self._graph(Parts.ALL)
+            plan = plan if graph.version.user == version.user else self._plan(graph, query, rewrite)
+        return self._retrieve(graph, plan)
 
     def retrieve_from(self, graph: UserGraph, query: str, *, rewrite: bool = False) -> Retrieval:
-        settings, mode = self.services.settings, self.options.mode
-        text, topic = self._resolved(query, graph)
-        rewrite = rewrite and settings.rewrite_queries and mode != "flat" and bool(text.strip())
-        paraphrases = paraphrase(text, graph, self.llm, self.usage) if rewrite and self.llm else ()
-        found = retrieve(
-            graph, plan_query(text, mode, graph, self.embed, paraphrases, topic), settings.without
-        )
-        return rerank(found, self.services.reranker) if self.services.reranker else found
+        """The graph must have all its parts."""
+        return self._retrieve(graph, self._plan(graph, query, rewrite))
 
     def rank_documents(self, found: Retrieval, *, personal: bool) -> Ranking:
         recommender, filter = self.services.recommender, self.options.document_filter
@@ -191,8 +194,18 @@ class QueryService:
     def record(self, text: str | None = None, **fields: Any) -> Event:
         return self.services.add_event(self.user, {"text": text} | fields, self.usage)
 
-    def _graph(self) -> UserGraph:
-        graph = self.services.graphs.load(self.user, Parts.ALL, self.options.as_of)
+    def _plan(self, graph: UserGraph, query: str, rewrite: bool) -> QueryPlan:
+        mode, (text, topic) = self.options.mode, self._resolved(query, graph)
+        rewrite = rewrite and self.services.settings.rewrite_queries and mode != "flat" and bool(text.strip())
+        paraphrases = paraphrase(text, graph, self.llm, self.usage) if rewrite and self.llm else ()
+        return plan_query(text, mode, graph, self.embed, paraphrases, topic)
+
+    def _retrieve(self, graph: UserGraph, plan: QueryPlan) -> Retrieval:
+        found = retrieve(graph, plan, self.services.settings.without)
+        return rerank(found, self.services.reranker) if self.services.reranker else found
+
+    def _graph(self, parts: Parts) -> UserGraph:
+        graph = self.services.graphs.load(self.user, parts, self.options.as_of)
         return filtered(graph, self.options.filter) if self.options.filter else graph
 
     def _resolved(self, query: str, graph: UserGraph) -> FollowUp:

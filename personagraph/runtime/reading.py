@@ -60,7 +60,7 @@ def if_recent(partition: Partition | None, graph: UserGraph) -> Partition | None
 
 
 def documents_unchanged(store: DocumentStore, graph: UserGraph, since: Version) -> bool:
-    return items_unchanged(store, since, (entry.event for entry in graph.history))
+    return items_unchanged(store, since, graph.history.items)
 
 
 def with_preferences(store: DocumentStore, graph: UserGraph) -> UserGraph:

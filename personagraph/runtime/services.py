@@ -147,7 +147,8 @@ class Services:
         self._project_outdated(progress)
 
     def close(self) -> None:
-        self.graphs.clear()
+        self.crowd.close()
+        self.graphs.close()
         self.store.close(keep_empty=not self._import_failed)
 
     @contextmanager

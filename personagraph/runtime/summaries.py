@@ -11,7 +11,7 @@ import numpy as np
 
 from personagraph.graph import UserGraph
 from personagraph.graph.descriptions import uncited
-from personagraph.graphrag.context.layout import hit_line
+from personagraph.graphrag.context.layout import event_text, hit_line
 from personagraph.models import ChatModel
 from personagraph.models.llms.protocol import RejectedError
 from personagraph.models.usage import UsageTracker
@@ -60,7 +60,8 @@ class Summarizer:
         picks = np.linspace(0, size - 1, min(size, MAX_EVENTS_SHOWN)).astype(int)
         rows = [graph.row_of[community.events[pick]] for pick in picks]
         events = [
-            hit_line(graph, row, shortened(graph.history[row].text, 300), n) for n, row in enumerate(rows, 1)
+            hit_line(event_text(graph, row, shortened(graph.history[row].text, 300)), n)
+            for n, row in enumerate(rows, 1)
         ]
         shown = json.dumps(
             {"draft": uncited(community.summary, community.events), "events": events}, ensure_ascii=False

@@ -31,7 +31,7 @@ def backup(source: Location, auth: Auth | None, path: Location) -> None:
         raise InputError("A backup goes to a file that does not exist yet. Give a new path.")
     with open_existing(source, auth) as store, private_file(path) as draft:
         if isinstance(store, SQLiteStore):
-            store.snapshot(draft)
+            store.copy_to(draft)
         else:
             with closing(open_store(draft)) as target:
                 copy(store, target, None)
@@ -96,7 +96,7 @@ def _copy_user(source: Store, target: Store, user: str, embedder: str) -> None:
     if (
         partition
         and partition.version.user == version.user
-        and items_unchanged(source, partition.version, (stored.event for stored in events))
+        and items_unchanged(source, partition.version, (stored.event.item for stored in events))
     ):
         target.save_partition(user, replace(partition, version=copied))
 

@@ -1,9 +1,11 @@
 """What both stores share: the encoding of vectors and records, and the errors that either can raise."""
 
+from dataclasses import MISSING, fields, is_dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
-from pydantic import TypeAdapter
+from msgspec import json
 
 from personagraph.records import StoreError
 
@@ -23,8 +25,33 @@ def read_vectors(blob: bytes, count: int) -> np.ndarray:
     return read_vector(blob).reshape((count, -1 if blob else 0))
 
 
-def to_json(adapter: TypeAdapter[Any], record: object) -> str:
-    return adapter.dump_json(record, exclude_defaults=True).decode()
+def to_json(record: object) -> str:
+    """Without the fields that have their defaults."""
+    return json.encode(_without_defaults(record), enc_hook=_from_numpy).decode()
+
+
+def _without_defaults(value: Any) -> Any:
+    if type(value) is tuple:
+        return list(map(_without_defaults, value))
+    kind: type = type(value)
+    if (defaults := _defaults(kind)) is None:
+        return value
+    own = ((name, getattr(value, name), default) for name, default in defaults)
+    return {name: _without_defaults(each) for name, each, default in own if each != default}
+
+
+@cache
+def _defaults(kind: type) -> list[tuple[str, object]] | None:
+    if not is_dataclass(kind):
+        return None
+    return [
+        (f.name, f.default if f.default_factory is MISSING else f.default_factory()) for f in fields(kind)
+    ]
+
+
+def _from_numpy(value: Any) -> Any:
+    """An extractor of the caller's may give NumPy's numbers and strings."""
+    return value.item()
 
 
 def closed_error(name: str) -> StoreError:

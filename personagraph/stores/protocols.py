@@ -67,6 +67,9 @@ class EventStore(Protocol):
     def events_since(self, user: str, version: Version) -> list[StoredEvent]:
         """The events added or replaced after `version`, and possibly earlier ones, sorted by `order`."""
 
+    def vectors(self, user: str, version: Version) -> Iterator[list[bytes]]:
+        """In order and in batches, the stored vectors of each event that `events_since` leaves out."""
+
     def count_unchanged(self, user: str, version: Version) -> int:
         """The number of the user's events that `events_since` leaves out."""
 
@@ -141,6 +144,12 @@ class DerivedCache(Protocol):
     def save_extractions(self, extractions: Mapping[CacheKey, Extraction]) -> None:
         """Save extractions. Each replaces the same extractor's earlier result for that event."""
 
+    def snapshot(self, user: str) -> bytes | None:
+        """The user's derived graph as last saved."""
+
+    def save_snapshot(self, user: str, snapshot: bytes, version: Version) -> None:
+        """Replace the snapshot, unless the user's events have changed since `version`."""
+
     def partition(self, user: str) -> Partition | None:
         """The user's communities as last saved."""
 
@@ -211,10 +220,10 @@ class ProjectionStore(Protocol):
         """Replace the user's projection, unless their version is no longer the graph's."""
 
 
-def items_unchanged(store: DocumentStore, since: Version, events: Iterable[Event]) -> bool:
-    """Whether the documents that these events refer to are as they were at `since`."""
+def items_unchanged(store: DocumentStore, since: Version, items: Iterable[str | None]) -> bool:
+    """Whether the documents for these items are as they were at `since`."""
     changed = store.changed_documents(since)
-    return changed is not None and not (changed and any(event.item in changed for event in events))
+    return changed is not None and (not changed or changed.isdisjoint(items))
 
 
 def batches(items: Sequence[T], size: int = BATCH_SIZE) -> Iterator[Sequence[T]]:

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
@@ -20,7 +22,6 @@ _TOKEN = regex.compile(
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:\+\+|#)?")
 _LATIN_ACCENTS = regex.compile(r"(?<=\p{Latin})\p{M}+")
 _POSSESSIVE = regex.compile(r"['’]s\b", regex.IGNORECASE)
-_ARTICLE = regex.compile(r"^(?:the|an?) ")
 _NOT_PLURAL = regex.compile(r"(?:ss|us|is|ics|news|series|species|blues|shorts|glasses)$|\d")
 _PLURAL_ENDINGS = (
     (regex.compile(r"(?<=\w\w)ies$|(?<=\w\w)ie$"), "y"),
@@ -45,6 +46,12 @@ def terms(text: str) -> list[str]:
     return stems([word for word in words(text) if word not in STOPWORDS])
 
 
+def terms_of_each(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Yield the `terms` of each text. A word is stemmed once."""
+    stem = cache(Stemmer("english", 0).stemWord)
+    return ([stem(word) for word in words(text) if word not in STOPWORDS] for text in texts)
+
+
 def stems(words: list[str]) -> list[str]:
     # A stemmer is cheap to make and unsafe to share between threads.
     return list(Stemmer("english", 0).stemWords(words))
@@ -52,12 +59,14 @@ def stems(words: list[str]) -> list[str]:
 
 def folded(phrase: str) -> str:
     """Return the phrase without case, accents, punctuation, a possessive or a leading article."""
-    return _ARTICLE.sub("", " ".join(words(_POSSESSIVE.sub("", phrase)))) or phrase.strip()
+    plain = _POSSESSIVE.sub("", phrase) if "'" in phrase or "’" in phrase else phrase
+    own = words(plain)
+    return " ".join(own[1:] if len(own) > 1 and own[0] in ("the", "a", "an") else own) or phrase.strip()
 
 
 def uninflected(key: str) -> str:
     """Return a form shared by a folded phrase's singular and plural: "movie" and "movies" give "movy"."""
-    if _NOT_PLURAL.search(key.rpartition(" ")[2]):
+    if not key.endswith(("s", "e")) or _NOT_PLURAL.search(key.rpartition(" ")[2]):
         return key
     for ending, replacement in _PLURAL_ENDINGS:
         if ending.search(key):

@@ -4,14 +4,16 @@ from types import SimpleNamespace
 import pytest
 
 from personagraph.graph.entities.resolution import Resolver
-from personagraph.records import Extraction, Mention
+from personagraph.graph.history import EntityMention
+from personagraph.records import Extraction
 from tests.helpers import tastes
 
 
 def same(first, second, *others):
     """Whether two names share a key. Adding the mentions at once or singly, in either order, must agree."""
     history = [
-        SimpleNamespace(mentions=[Mention(*m)], extraction=Extraction()) for m in (first, second, *others)
+        SimpleNamespace(mentions=[EntityMention(*m)], extraction=Extraction())
+        for m in (first, second, *others)
     ]
     resolvers = [Resolver().extended(history)]
     for order in (history, history[::-1]):

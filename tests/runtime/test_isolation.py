@@ -77,7 +77,7 @@ def test_one_users_slow_load_blocks_nobody(graph, monkeypatch, stage):
 
 def test_one_thread_loads_a_user_for_all_who_ask(graph, monkeypatch, work):
     def search():
-        return ids(graph.user("ben").search("billing API"))
+        return ids(graph.user("ben").search("billing API", mode="drift"))
 
     with paused(monkeypatch, reading, "read_history", search) as pool:
         waiting = [pool.submit(search) for _ in range(4)]
@@ -108,7 +108,7 @@ def test_one_thread_loads_a_user_for_all_who_ask(graph, monkeypatch, work):
 )
 def test_what_happens_to_others_makes_no_user_load_again(graph, work, change):
     ana = graph.user("ana")
-    ana.search("tea")
+    ana.communities()
     change(graph)
     work.clear()
     cached = snapshot(ana)

@@ -44,7 +44,7 @@ def test_a_result_that_cannot_be_saved_is_logged_and_the_call_goes_on(graph, mon
     graph.add_documents([{"id": "tea", "title": "Green tea"}, {"id": "map", "title": "Old map"}])
     graph.ingest(messages(*office_talk(5), {"item": "tea", "value": 5}))
     monkeypatch.setattr(graph._services.store, save, fail)
-    assert graph.user("ana").search("tea")[0].id == "m5"
+    assert graph.user("ana").search("tea", mode="drift")[0].id == "m5"
     assert graph.user("ana").recommend()[0].id == "map"
     logged = {(r.levelno, r.name.partition(".")[0], "The disk is full." in r.message) for r in caplog.records}
     assert logged == {(logging.WARNING, "personagraph", True)}

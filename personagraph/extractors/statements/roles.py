@@ -41,6 +41,8 @@ _HE, _SHE = ("he", "him", "his", "hes"), ("she", "her", "shes")
 PRONOUNS = frozenset([*_HE, *_SHE, "they", "them", "their", "it"])
 _MEN = "father grandfather son grandson brother uncle nephew husband fiance boyfriend".split()
 _WOMEN = "mother grandmother daughter granddaughter sister aunt niece wife fiancee girlfriend".split()
+_PLURAL = re.compile(r"(?<=\w\w[^siu])s$")
+_IN_LAW = re.compile(r"(?i)s?[ -]in[ -]law")
 _FORMER = frozenset(["ex", "former", "previous"])
 _REPLACEABLE = (
     "boss manager landlord dentist doctor therapist roommate flatmate housemate girlfriend boyfriend".split()
@@ -51,13 +53,13 @@ _ROMANTIC = "new life long-term current romantic domestic lovely wonderful".spli
 def usual_word(phrase: str) -> str:
     """The phrase for a person or an animal, with its usual word, in the singular."""
     *modifiers, word = phrase.lower().removesuffix("'s").split() or [phrase]
-    singular = word if word in SYNONYMS else re.sub(r"(?<=\w\w[^siu])s$", "", word)
+    singular = word if word in SYNONYMS or not word.endswith("s") else _PLURAL.sub("", word)
     return " ".join([*modifiers, SYNONYMS.get(singular, singular)])
 
 
 def role_of(phrase: str) -> str:
     """The role as in a relation's name. A little sister is a sister, but a gym partner is no partner."""
-    *modifiers, role = usual_word(re.sub(r"(?i)s?[ -]in[ -]law", "_in_law", phrase)).split() or [""]
+    *modifiers, role = usual_word(_IN_LAW.sub("_in_law", phrase)).split() or [""]
     if not _FORMER.isdisjoint(modifiers) or ("old" in modifiers and role in _REPLACEABLE):
         return f"ex_{role}"
     kept = [word for word in modifiers if word == "step" or (role == "partner" and word not in _ROMANTIC)]

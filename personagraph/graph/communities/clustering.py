@@ -49,12 +49,11 @@ def find_partition(graph: EventGraph, names: NameIndex, knowledge: Knowledge, ve
     clustered = cluster(graph, rows, names, knowledge.topics) if len(rows) else np.empty((0, LEVELS), int)
     paths = np.tile(clustered.max(axis=0, initial=-1) + 1, (len(graph.history), 1))
     paths[rows] = clustered
-    levels = build_levels(graph, place_events(paths, graph.vectors.events()))
+    levels = build_levels(graph, place_events(paths, graph.vectors.events))
     top = summarize(graph, levels, knowledge).values()
     by_event = dict(zip(graph.row_of, map(tuple, paths.tolist()), strict=True))
-    return Partition(
-        version, by_event, tuple(c.title for c in top), tuple(uncited(c.summary, c.events) for c in top)
-    )
+    summaries, topics = tuple(uncited(c.summary, c.events) for c in top), tuple(c.topic or "" for c in top)
+    return Partition(version, by_event, tuple(c.title for c in top), summaries, topics)
 
 
 def cluster(graph: EventGraph, rows: np.ndarray, names: NameIndex, topics: Classifier) -> np.ndarray:
@@ -75,7 +74,7 @@ def cluster(graph: EventGraph, rows: np.ndarray, names: NameIndex, topics: Class
         smooth = normalize(vectors[sample] + normalize(_edges(smooth, shared, MIN_COSINE_TO_SMOOTH) @ smooth))
     paths = np.full((len(rows), LEVELS), -1)
     paths[sample] = _renumber(_hierarchy(_edges(smooth, shared, MIN_COSINE_TO_LINK), smooth, votes[sample]))
-    return _renumber(place_events(paths, vectors).paths)
+    return _renumber(place_events(paths, vectors.__getitem__).paths)
 
 
 def _by_rarity(matrix: sparse.csr_array) -> sparse.csr_array:

@@ -1,17 +1,15 @@
 """Which community each event is in. An event added after clustering joins the nearest community."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 
 import numpy as np
 
 from personagraph.graph.event_graph import EventGraph
-from personagraph.graph.history import HistoryEntry
 from personagraph.graph.index.keywords import KeywordIndex
 from personagraph.graph.index.matrices import membership
 from personagraph.graph.index.vectors import VectorIndex
-from personagraph.graph.pagerank import PageRank
 from personagraph.models.embedders import normalize
 from personagraph.records.caching import cached_property
 from personagraph.records.stored import Partition, Vectors
@@ -45,7 +43,7 @@ class Placement:
 class Level:
     """One level of the hierarchy. `labels` gives each event's community, and `centres` their mean vectors."""
 
-    history: Sequence[HistoryEntry]
+    event_ids: Sequence[str]
     vectors: VectorIndex
     labels: np.ndarray
     centres: Vectors
@@ -59,7 +57,7 @@ class Level:
     @cached_property
     def ids(self) -> list[str]:
         """A community's id is a hash of its events' ids."""
-        events = ("\n".join(self.history[row].event.id for row in rows) for rows in self.members)
+        events = ("\n".join(map(self.event_ids.__getitem__, rows.tolist())) for rows in self.members)
         return [blake2b(ids.encode(), digest_size=6).hexdigest() for ids in events]
 
     @cached_property
@@ -79,7 +77,6 @@ class CommunityIndex:
     placement: Placement
     levels: Sequence[Level]
     keywords: KeywordIndex
-    pagerank: PageRank
 
 
 def index_communities(
@@ -91,24 +88,28 @@ def index_communities(
     else:
         unplaced = (-1,) * LEVELS
         paths = np.array([partition.paths.get(id, unplaced) for id in graph.row_of])
-        placement = place_events(paths, graph.vectors.events())
+        placement = place_events(paths, graph.vectors.events)
         texts = map(" ".join, zip(partition.titles, partition.summaries, strict=True))
         keywords = KeywordIndex().extended(texts)
-    pagerank = PageRank(graph.entities, graph.conversations, placement.paths[:, -1])
-    return CommunityIndex(partition, placement, build_levels(graph, placement), keywords, pagerank)
+    return CommunityIndex(partition, placement, build_levels(graph, placement), keywords)
 
 
 def build_levels(graph: EventGraph, placement: Placement) -> list[Level]:
     levels = zip(placement.paths.T, placement.centres, strict=True)
-    return [Level(graph.history, graph.vectors, labels, centres) for labels, centres in levels]
+    return [Level(graph.history.ids, graph.vectors, labels, centres) for labels, centres in levels]
 
 
-def place_events(paths: np.ndarray, vectors: Vectors) -> Placement:
+def place_events(paths: np.ndarray, vectors_of: Callable[[np.ndarray], Vectors]) -> Placement:
     """Compute the centres, and give each event with no path (-1) that of the nearest leaf."""
-    new = paths[:, 0] < 0
+    placed, new = np.flatnonzero(paths[:, 0] >= 0), np.flatnonzero(paths[:, 0] < 0)
     leaves = np.zeros((paths[:, -1].max() + 1, paths.shape[1]), int)
-    leaves[paths[~new, -1]] = paths[~new]
-    centres = tuple(normalize(membership(labels + 1)[1:] @ vectors) for labels in paths.T)
-    placement = Placement(paths.copy(), leaves, centres)
-    placement.paths[new] = placement.nearest(vectors[new])
+    leaves[paths[placed, -1]] = paths[placed]
+    members = membership(paths[placed, -1])
+    sums = np.array(
+        [vectors_of(placed[rows]).sum(axis=0) for rows in np.split(members.indices, members.indptr[1:-1])]
+    )
+    placement = Placement(
+        paths.copy(), leaves, tuple(normalize(membership(level) @ sums) for level in leaves.T)
+    )
+    placement.paths[new] = placement.nearest(vectors_of(new))
     return placement

@@ -16,6 +16,7 @@ from personagraph.models.embedders import normalize
 from personagraph.models.topics import SMALL_TALK, Classifier, heading_of, topic_of
 from personagraph.records import Community, Fact, Preference
 from personagraph.records.extraction import THE_USER
+from personagraph.records.stored import Partition
 from personagraph.text.formatting import format_month_range, join_with_and, one_line, shortened
 from personagraph.text.terms import terms
 
@@ -46,16 +47,15 @@ class Knowledge(NamedTuple):
 def summarize(graph: EventGraph, levels: Sequence[Level], knowledge: Knowledge) -> dict[int, Community]:
     """By label, the visible communities of the first of `levels`. Their children are in the second."""
     level, is_idle = levels[0], small_talk(graph, knowledge.topics)
-    current, ended = (_by_label(graph, level, memories) for memories in (knowledge.current, knowledge.ended))
+    memories = [_by_label(graph, level, each) for each in (knowledge.current, knowledge.ended)]
     communities, titles = {}, Counter[str]()
     for label, members in enumerate(level.members):
         if not len(rows := members[graph.visible[members]]):
             continue
         columns = _distinctive_entities(graph, rows)
-        entities = [graph.entities.names[column] for column in columns]
         topic: str | None
         if 2 * is_idle[rows].sum() > len(rows):
-            topic, title, subjects = SMALL_TALK, heading_of(SMALL_TALK), []
+            topic, title = SMALL_TALK, heading_of(SMALL_TALK)
         else:
             subjects = _without_overlap(graph, columns)
             names = [shortened(graph.entities.names[column], NAME_CHARACTERS) for column in subjects]
@@ -63,18 +63,50 @@ def summarize(graph: EventGraph, levels: Sequence[Level], knowledge: Knowledge) 
             title = _title(name, names, titles) or shortened(graph.history[rows[0]].text, NAME_CHARACTERS)
         titles[title] += 1
         title += f" ({titles[title]})" * (titles[title] > 1)
-        sentences = [_period(graph, rows, subjects), *_statements(current[label], ended[label])]
-        children = tuple(below.ids[child] for below in levels[1:2] for child in np.unique(below.labels[rows]))
-        communities[label] = Community(
-            id=level.ids[label],
-            title=title,
-            summary=one_line(" ".join(f"{text[0].upper()}{text[1:]}." for text in sentences)),
-            entities=tuple(entities),
-            events=tuple(graph.history[row].event.id for row in rows),
-            children=children if len(children) > 1 else (),
-            topic=topic,
-        )
+        statements = _statements(*(each[label] for each in memories))
+        communities[label] = _community(graph, levels, label, _Heading(title, topic, columns), statements)
     return communities
+
+
+def summarize_one(
+    graph: EventGraph, levels: Sequence[Level], knowledge: Knowledge, label: int, partition: Partition
+) -> Community:
+    """A top community with the title and topic that the partition has for it, and a summary as of now."""
+    rows = levels[0].members[label]
+    heading = _Heading(
+        partition.titles[label], partition.topics[label] or None, _distinctive_entities(graph, rows)
+    )
+    ids = set(map(graph.history.ids.__getitem__, rows.tolist()))
+    near = (
+        [m for m in each if not ids.isdisjoint(m.evidence)] for each in (knowledge.current, knowledge.ended)
+    )
+    statements = _statements(*(_by_label(graph, levels[0], each)[label] for each in near))
+    return _community(graph, levels, label, heading, statements)
+
+
+class _Heading(NamedTuple):
+    title: str
+    topic: str | None
+    entity_columns: list[int]
+
+
+def _community(
+    graph: EventGraph, levels: Sequence[Level], label: int, heading: _Heading, statements: Iterable[str]
+) -> Community:
+    members = levels[0].members[label]
+    rows = members[graph.visible[members]]
+    subjects = [] if heading.topic == SMALL_TALK else _without_overlap(graph, heading.entity_columns)
+    sentences = [_period(graph, rows, subjects), *statements]
+    children = tuple(below.ids[child] for below in levels[1:2] for child in np.unique(below.labels[rows]))
+    return Community(
+        id=levels[0].ids[label],
+        title=heading.title,
+        summary=one_line(" ".join(f"{text[0].upper()}{text[1:]}." for text in sentences)),
+        entities=tuple(graph.entities.names[column] for column in heading.entity_columns),
+        events=tuple(map(graph.history.ids.__getitem__, rows.tolist())),
+        children=children if len(children) > 1 else (),
+        topic=heading.topic,
+    )
 
 
 def _topic(graph: EventGraph, rows: np.ndarray, topics: Classifier) -> tuple[str | None, str | None]:
@@ -106,11 +138,11 @@ def _by_label(
     graph: EventGraph, level: Level, memories: Iterable[Preference | Fact]
 ) -> dict[int, list[tuple[Preference | Fact, str]]]:
     """A memory belongs to the community that holds most of its evidence. Each comes with an event there."""
-    labels, by_label = level.labels.tolist(), defaultdict(list)
+    labels, row_of, by_label = level.labels.tolist(), graph.row_of, defaultdict(list)
     for memory in (memory for memory in memories if memory.confidence >= CONFIDENT):
-        found = {id: labels[graph.row_of[id]] for id in memory.evidence}
-        ((label, _),) = Counter(found.values()).most_common(1)
-        by_label[label].append((memory, next(id for id, own in found.items() if own == label)))
+        found = [labels[row_of[id]] for id in memory.evidence]
+        label = found[0] if len(found) <= 2 else Counter(found).most_common(1)[0][0]
+        by_label[label].append((memory, memory.evidence[found.index(label)]))
     return by_label
 
 
@@ -135,7 +167,8 @@ def _without_overlap(graph: EventGraph, columns: list[int]) -> list[int]:
 
 
 def _period(graph: EventGraph, rows: np.ndarray, subjects: list[int]) -> str:
-    times = [time for row in rows.tolist() if (time := graph.history[row].event.time)]
+    dated = rows[~np.isnan(graph.features.times[rows])]
+    times = [time for row in (*dated[:1], *dated[-1:]) if (time := graph.history[row].event.time)]
     cited = []
     for column in subjects:
         latest = graph.history[np.intersect1d(graph.entities.rows_with(column), rows)[-1]].event

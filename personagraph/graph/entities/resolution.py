@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from personagraph.extractors.entities import WORDS
-from personagraph.graph.history import HistoryEntry, StatedMention
-from personagraph.records import Mention
+from personagraph.graph.history import EntityMention, HistoryEntry
+from personagraph.records.archive import TRANSIENT
+from personagraph.records.packed import Table
 from personagraph.text.terms import folded, uninflected
 
 T = TypeVar("T")
@@ -35,28 +36,35 @@ class Resolver:
     """
 
     size: int = 0
-    mentions: Mapping[str, frozenset[Mention]] = field(default_factory=dict)
-    variants: Mapping[str, frozenset[str]] = field(default_factory=dict)
-    long_forms: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    mentions: Table[frozenset[EntityMention]] = field(default_factory=Table)
+    variants: Table[frozenset[str]] = field(default_factory=Table)
+    long_forms: Table[frozenset[str]] = field(default_factory=Table)
     overrides: Mapping[str, str] = field(default_factory=dict)
+    spelled: dict[str, tuple[str, str]] = field(default_factory=dict, metadata=TRANSIENT)
 
     def key(self, name: str) -> str:
-        return self.key_of_spelling(folded(name))
+        spelling, base_key = self.spell(name)
+        return self.overrides.get(spelling) or base_key
 
-    def key_of_spelling(self, spelling: str) -> str:
-        return self.overrides.get(spelling) or _base_key(spelling)
+    def spell(self, name: str) -> tuple[str, str]:
+        """The name's spelling and its base key, which are remembered."""
+        if not (known := self.spelled.get(name)):
+            known = self.spelled[name] = (spelling := folded(name)), _base_key(spelling)
+        return known
 
     def extended(self, history: Sequence[HistoryEntry]) -> "Resolver":
         """The resolver with the new events. Only the spellings that they affect are resolved again."""
-        pairs = ((folded(mention.name), mention) for mention in set(_mentions(history[self.size :])))
+        pairs = ((self.spell(mention.name)[0], mention) for mention in set(_mentions(history[self.size :])))
         new = [(spelling, m) for spelling, m in pairs if m not in self.mentions.get(spelling, ())]
-        base_keys = {spelling: _base_key(spelling) for spelling, _ in new}
+        base_keys = dict(self.spell(mention.name) for _, mention in new)
         variants = _add_pairs(self.variants, ((key, spelling) for spelling, key in base_keys.items()))
         grown = replace(self, size=len(history), mentions=_add_pairs(self.mentions, new), variants=variants)
         affected = {spelling for key in base_keys.values() for spelling in variants[key]}
         shorts = [(short, s) for s in affected for short, _ in _short_forms(s, grown._types(s) - {"item"})]
         grown = replace(grown, long_forms=_add_pairs(self.long_forms, shorts))
         resolved = {s: grown._override(s) for s in affected.union(dict(shorts)) if s in grown.mentions}
+        if all(self.overrides.get(spelling) == key for spelling, key in resolved.items()):
+            return grown
         return replace(grown, overrides={s: key for s, key in {**self.overrides, **resolved}.items() if key})
 
     def _override(self, spelling: str) -> str | None:
@@ -71,8 +79,11 @@ class Resolver:
 
     def _separate_key(self, spelling: str) -> str | None:
         """A key of its own for a proper name that shares its base key with another."""
-        proper_names = filter(self._is_proper_name, self.variants[_base_key(spelling)])
-        return f"={spelling}" if self._is_proper_name(spelling) and len(list(proper_names)) > 1 else None
+        if not self._is_proper_name(spelling):
+            return None
+        return (
+            f"={spelling}" if sum(map(self._is_proper_name, self.variants[_base_key(spelling)])) > 1 else None
+        )
 
     def _is_proper_name(self, spelling: str) -> bool:
         types = self._types(spelling)
@@ -84,39 +95,49 @@ class Resolver:
 
 @dataclass(frozen=True, eq=False)
 class KeyCache:
-    """Resolves names and remembers the keys, so that an index can tell when a key that it used changes."""
+    """Resolves names and notes their spellings, so that an index can tell when a key that it used changes."""
 
-    resolver: Resolver = field(default_factory=Resolver)
-    _keys: dict[str, str] = field(default_factory=dict)
-    _spellings: set[str] = field(default_factory=set)
+    overrides: Mapping[str, str] = field(default_factory=dict)
+    spellings: set[str] = field(default_factory=set)
+    resolver: Resolver = field(default_factory=Resolver, metadata=TRANSIENT)
 
     def __call__(self, name: str) -> str:
-        if name not in self._keys:
-            self._spellings.add(spelling := folded(name))
-            self._keys[name] = self.resolver.key_of_spelling(spelling)
-        return self._keys[name]
+        spelling, base_key = self.resolver.spell(name)
+        self.spellings.add(spelling)
+        return self.overrides.get(spelling) or base_key
 
     def with_resolver(self, resolver: Resolver) -> "KeyCache | None":
-        """A copy that uses a newer resolver, or None if that changes a key already given out."""
-        changes = self.resolver.overrides.items() ^ resolver.overrides.items()
-        agrees = self._spellings.isdisjoint(spelling for spelling, _ in changes)
-        return KeyCache(resolver, self._keys.copy(), self._spellings.copy()) if agrees else None
+        """One that uses a newer resolver, or None if that changes a key already given out."""
+        return None if self.changed_keys(resolver) else self.following(resolver)
+
+    def following(self, resolver: Resolver) -> "KeyCache":
+        """The two share their spellings. One too many only causes needless work."""
+        return KeyCache(resolver.overrides, self.spellings, resolver)
+
+    def changed_keys(self, resolver: Resolver) -> set[str]:
+        """The old and the new key of each spelling that was used, and to which the resolver gives another."""
+        both = self.overrides, resolver.overrides
+        changed = (
+            {spelling for spelling, _ in both[0].items() ^ both[1].items()}
+            if both[0] is not both[1]
+            else set()
+        )
+        return {
+            own.get(spelling) or _base_key(spelling) for spelling in changed & self.spellings for own in both
+        }
 
 
-def _mentions(entries: Iterable[HistoryEntry]) -> Iterator[Mention]:
+def _mentions(entries: Iterable[HistoryEntry]) -> Iterator[EntityMention]:
     for entry in entries:
         yield from entry.mentions
-        yield from (Mention(signal.target, "target") for signal in entry.extraction.signals)
+        yield from (EntityMention(signal.target, "target") for signal in entry.extraction.signals)
 
 
-def _add_pairs(
-    index: Mapping[str, frozenset[T]], pairs: Iterable[tuple[str, T]]
-) -> Mapping[str, frozenset[T]]:
+def _add_pairs(index: Table[frozenset[T]], pairs: Iterable[tuple[str, T]]) -> Table[frozenset[T]]:
     new: dict[str, list[T]] = defaultdict(list)
     for key, value in pairs:
         new[key].append(value)
-    changed = {key: index.get(key, frozenset()).union(values) for key, values in new.items()}
-    return {**index, **changed} if changed else index
+    return index | {key: index.get(key, frozenset()).union(values) for key, values in new.items()}
 
 
 def _base_key(spelling: str) -> str:
@@ -143,7 +164,7 @@ def _short_forms(spelling: str, types: set[str]) -> Iterator[tuple[str, str]]:
         yield key[0], key[2]
 
 
-def _may_abbreviate(mentions: Collection[Mention], kind: str) -> bool:
+def _may_abbreviate(mentions: Collection[EntityMention], kind: str) -> bool:
     """Whether these mentions look like a short form of this kind."""
     match kind:
         case "acronym":
@@ -151,7 +172,7 @@ def _may_abbreviate(mentions: Collection[Mention], kind: str) -> bool:
         case "surname":
             return True
         case "first name":
-            is_stated = any(isinstance(m, StatedMention) and m.type == "person" for m in mentions)
+            is_stated = any(m.is_stated and m.type == "person" for m in mentions)
             return is_stated or all(mention.type in ("person", "name") for mention in mentions)
         case "food":  # "Thai" is Thai food, but a dog is not dog food
             return any(m.type in ("category", "target") and m.name.istitle() for m in mentions)

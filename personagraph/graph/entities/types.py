@@ -6,7 +6,6 @@ import numpy as np
 
 from personagraph.graph.entities.index import GIVEN_TYPES, EntityIndex
 from personagraph.graph.entities.names import NameIndex
-from personagraph.graph.history import StatedMention
 from personagraph.models.topics import Classifier
 
 # On the classifier's scale: what it counts for that spaCy chose a type in every mention, and how well a
@@ -18,20 +17,19 @@ MIN_SCORE = 2.0
 def entity_types(entities: EntityIndex, names: NameIndex, classifier: Classifier) -> list[str]:
     """A common noun is a food or a concept. A name that fits no type is a "name"."""
     types: list[str] = entities.types.tolist()
-    is_open = [
-        row >= 0 and kind not in GIVEN_TYPES and not any(isinstance(m, StatedMention) for m in mentions)
-        for row, kind, mentions in zip(names.rows.tolist(), types, entities.mentions, strict=False)
-    ]
-    if not (any(is_open) and classifier.centres.any()):
+    is_open = (names.rows >= 0) & ~entities.has_type(*GIVEN_TYPES)
+    if not (is_open.any() and classifier.centres.any()):
         return types
     columns, groups = (
         np.flatnonzero(is_open).tolist(),
         [label.partition("/")[0] for label in classifier.labels],
     )
     for column, scores in zip(
-        columns, classifier.scores(names.matrix.rows[names.rows[columns]]), strict=True
+        columns, classifier.scores(names.matrix.rows[names.rows[columns]].astype(np.float32)), strict=True
     ):
-        mentions = entities.mentions[column]
+        mentions = entities.mentions_of(column)
+        if any(mention.is_stated for mention in mentions):
+            continue
         tagged = Counter(mention.type for mention in mentions.elements() if mention.type != "name")
         scores += TAGGER_WEIGHT * np.array([tagged[kind] for kind in groups]) / mentions.total()
         best = groups[scores.argmax()]

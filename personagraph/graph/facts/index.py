@@ -5,12 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from personagraph.extractors.authorship import speaker_of
 from personagraph.extractors.statements.roles import PRONOUNS, is_name
 from personagraph.graph.entities.resolution import KeyCache, Resolver
-from personagraph.graph.facts.people import People, antecedent, find_people, may_name_somebody
+from personagraph.graph.facts.people import (
+    People,
+    antecedent,
+    find_people,
+    may_be_resolved,
+    may_name_somebody,
+)
 from personagraph.graph.facts.relations import (
     DID,
     LEAVABLE,
@@ -20,15 +27,21 @@ from personagraph.graph.facts.relations import (
     name_key,
     with_implied,
 )
-from personagraph.graph.facts.timeline import EARLIEST, Parse, Timeline, replay
+from personagraph.graph.facts.timeline import Parse, Replay, Timeline, replay
 from personagraph.graph.facts.values import Value, activity
 from personagraph.graph.history import HistoryEntry
 from personagraph.graph.outdated import Ending
 from personagraph.records import Claim, Event, Fact
+from personagraph.records.archive import TRANSIENT
 from personagraph.records.caching import cached_property
 from personagraph.records.extraction import THE_USER
+from personagraph.records.packed import Table
 from personagraph.text.periods import find_period
 
+# The keys of the claims, as they were made, that may give somebody a name and that may stand for one.
+NAMING, BY_ROLE = "naming", "by role"
+# A shorter timeline is replayed from its start when it grows.
+MIN_CLAIMS_TO_RESUME = 20
 # A death leaves these true.
 OUTLASTING = frozenset("is_a is_named comes_from born_in grew_up_in studied_at visited did".split())
 
@@ -45,75 +58,102 @@ class FactState(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FactIndex:
-    """The timelines of all claims. `people` comes from `naming_claims`, and `known` is for `as_known`."""
+    """The `claims` of each timeline, and what follows from them.
+
+    `roles_as_of` is the history's length when an earlier role last came to stand for another name. `known`
+    is for `as_known`. Later indexes share `replays`, and each takes out those that it goes on with.
+    """
 
     size: int = 0
+    roles_as_of: int = 0
     key_of: KeyCache = field(default_factory=KeyCache)
-    naming_claims: tuple[DatedClaim, ...] = ()
     people: People = field(default_factory=People)
     known: Mapping[tuple[str, str], str] = field(default_factory=dict)
-    timelines: Mapping[object, Timeline] = field(default_factory=dict)
-    parse: Parse = field(default_factory=lambda: cache(Value))
+    claims: Table[list[DatedClaim]] = field(default_factory=Table)
+    timelines: Mapping[str, Timeline] = field(default_factory=dict)
+    parse: Parse = field(default_factory=lambda: cache(Value), metadata=TRANSIENT)
+    replays: dict[str, Replay] = field(default_factory=dict, metadata=TRANSIENT)
 
     def extended(self, history: Sequence[HistoryEntry], resolver: Resolver) -> "FactIndex":
         """The index with the new events. Only their timelines are replayed, unless a key or name changed."""
         if not (key_of := self.key_of.with_resolver(resolver)):
-            return FactIndex().extended(history, resolver)
+            return self._rebuilt(history, resolver)
         new, known = list[DatedClaim](), dict(self.known)
-        for row in range(self.size, len(history)):
-            new += (own := list(_dated_claims(history, row, known)))
+        for row, entry in enumerate(history[self.size :], self.size):
+            if not entry.claims:
+                continue
+            new += (own := list(_dated_claims(entry, history, row, known)))
             held = (d.claim for d in own if d.claim.relation in LEAVABLE and not d.claim.withdrawn)
             # To use Google's products changes nothing about working there.
             known |= {
                 name_key(c): c.relation for c in held if c.relation != "uses" or name_key(c) not in known
             }
-        new_naming = [dated for dated in new if may_name_somebody(dated.claim)]
-        naming_claims = (*self.naming_claims, *new_naming)
-        people = find_people(naming_claims, key_of) if new_naming else self.people
-        if self.size and people != self.people:
-            return FactIndex().extended(history, resolver)
-
-        changed: dict[object, list[DatedClaim]] = {}
-        for dated in (each for unresolved in new for each in people.resolved(unresolved, key_of)):
-            if (key := _timeline_key(dated, key_of)) not in changed:
-                earlier = self.timelines.get(key)
-                changed[key] = list(earlier.claims) if earlier else _ending_by_death(dated, people, key_of)
-            if not _is_posthumous(dated, people, key_of):
-                changed[key].append(dated)
-        replayed = {key: replay(claims, key_of, self.parse) for key, claims in changed.items() if claims}
+        unresolved = {
+            key: [*self.claims.get(key, ()), *own]
+            for key, is_wanted in ((NAMING, may_name_somebody), (BY_ROLE, may_be_resolved))
+            if (own := [dated for dated in new if is_wanted(dated.claim)])
+        }
+        people = find_people(unresolved[NAMING], key_of) if NAMING in unresolved else self.people
+        if self.size and people != self.people and self._reads_otherwise(people, key_of):
+            return self._rebuilt(history, resolver)
+        claims, timelines = self._changed_claims(new, people, key_of), dict(self.timelines)
+        for key, own in claims.items():
+            state = replay(own, key_of, self.parse, self.replays.pop(key, None))
+            claims[key], timelines[key] = state.claims, state.timeline()
+            if len(own) >= MIN_CLAIMS_TO_RESUME:
+                self.replays[key] = state
+        table = self.claims | (claims | unresolved)
         return FactIndex(
-            len(history), key_of, naming_claims, people, known, {**self.timelines, **replayed}, self.parse
+            len(history), self.roles_as_of, key_of, people, known, table, timelines, self.parse, self.replays
         )
 
+    def _rebuilt(self, history: Sequence[HistoryEntry], resolver: Resolver) -> "FactIndex":
+        index = FactIndex().extended(history, resolver)
+        has_same_roles = index.people.names == self.people.names
+        return replace(index, roles_as_of=self.roles_as_of if has_same_roles else len(history))
+
+    def _reads_otherwise(self, people: People, key_of: KeyCache) -> bool:
+        """Whether these people change what an earlier claim means. A new acquaintance seldom does."""
+        earlier = self.claims.get(BY_ROLE, ())
+        return people.deaths != self.people.deaths or any(
+            people.resolved(dated, key_of) != self.people.resolved(dated, key_of) for dated in earlier
+        )
+
+    def _changed_claims(
+        self, new: list[DatedClaim], people: People, key_of: KeyCache
+    ) -> dict[str, list[DatedClaim]]:
+        changed: dict[str, list[DatedClaim]] = {}
+        for dated in (each for unresolved in new for each in people.resolved(unresolved, key_of)):
+            if (key := _timeline_key(dated, key_of)) not in changed:
+                changed[key] = list(self.claims.get(key) or _ending_by_death(dated, people, key_of))
+            if not _is_posthumous(dated, people, key_of):
+                changed[key].append(dated)
+        return {key: claims for key, claims in changed.items() if claims}
+
     @property
-    def endings(self) -> Iterator[Ending]:
+    def endings(self) -> Iterator[Ending[Fact]]:
         return (ending for timeline in self.timelines.values() for ending in timeline.endings)
 
     def state(self, now: datetime | None) -> FactState:
         """A plan whose date is before `now` has ended."""
         state = FactState([], [])
-        for timeline in self._in_order:
-            state.ended.extend(e.record for e in timeline.endings if isinstance(e.record, Fact))
-            for fact in timeline.current:
-                if now and (due := timeline.due.get(fact.id)) and due <= now:
-                    state.ended.append(replace(fact, until=due))
-                else:
-                    state.current.append(fact)
+        for _, current, endings, due in self._in_order:
+            state.ended.extend([ending.record for ending in endings])
+            if now and due:
+                over = {id: plan for id, plan in due.items() if plan.until and plan.until <= now}
+                state.ended.extend(over.values())
+                current = [fact for fact in current if fact.id not in over]
+            state.current.extend(current)
         return state
 
     @cached_property
     def _in_order(self) -> list[Timeline]:
-        def order(timeline: Timeline) -> tuple[bool, bool, datetime]:
-            first = next(dated for dated in timeline.claims if not dated.is_implied)
-            return first.claim.subject != THE_USER, first.claim.relation == DID, first.time or EARLIEST
-
-        return sorted((each for each in self.timelines.values() if each.current or each.endings), key=order)
+        return sorted(self.timelines.values(), key=attrgetter("order"))
 
 
 def _dated_claims(
-    history: Sequence[HistoryEntry], row: int, known: Mapping[tuple[str, str], str]
+    entry: HistoryEntry, history: Sequence[HistoryEntry], row: int, known: Mapping[tuple[str, str], str]
 ) -> Iterator[DatedClaim]:
-    entry = history[row]
     event = entry.event
     claims = [
         claim for claim in entry.claims if (claim.value or claim.withdrawn) and not _is_greeting(claim, event)
@@ -148,10 +188,12 @@ def _effective_by(claim: Claim, event: Event) -> datetime | None:
     return min(period.end, event.time) if period and event.time and period.start == since else since
 
 
-def _timeline_key(dated: DatedClaim, key_of: KeyCache) -> object:
+def _timeline_key(dated: DatedClaim, key_of: KeyCache) -> str:
     """`did` facts never supersede one another, so each value has a timeline of its own."""
     claim = dated.claim
-    return key_of(claim.subject), claim.relation, key_of(claim.value) if claim.relation == DID else None
+    return (
+        f"{key_of(claim.subject)}\n{claim.relation}\n{key_of(claim.value) if claim.relation == DID else ''}"
+    )
 
 
 def _ending_by_death(dated: DatedClaim, people: People, key_of: KeyCache) -> list[DatedClaim]:

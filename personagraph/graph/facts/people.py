@@ -44,7 +44,9 @@ class People:
 
     def name_of(self, owner: str, phrase: str, row: int) -> str | None:
         """The name that a role stands for in the event at a row."""
-        periods = () if is_name(phrase) else self.names.get((owner, role_of(phrase)), ())
+        periods = (
+            () if phrase == THE_USER or is_name(phrase) else self.names.get((owner, role_of(phrase)), ())
+        )
         return next((name for start, name in reversed(periods) if start <= row), None)
 
     def named_in(self, entry: HistoryEntry, row: int) -> dict[str, str]:
@@ -72,12 +74,22 @@ class People:
             )
             relations = sorted(self.relations.get((subject, key_of(value)), unnamed))
             relations *= "has_pet" not in relations or len(relations) == 1  # the dog Max, or the son?
+        if (subject, relations, value) == (claim.subject, [claim.relation], claim.value):
+            return [dated]
         claims = (replace(claim, subject=subject, relation=relation, value=value) for relation in relations)
         return [dated._replace(claim=each) for each in claims]
 
 
 def is_possession(relation: str) -> bool:
     return is_companion(relation) or relation == "owns"
+
+
+def may_be_resolved(claim: Claim) -> bool:
+    """Whether `People.resolved` may change the claim."""
+    has_role = claim.subject != THE_USER and not is_name(claim.subject.rpartition("'s ")[2])
+    return (
+        has_role or claim.relation == ANY_ROLE or (is_possession(claim.relation) and not is_name(claim.value))
+    )
 
 
 def may_name_somebody(claim: Claim) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from personagraph.graph.facts.relations import DID, ORIGINS, DatedClaim, is_sing
 from personagraph.graph.facts.values import ANY_VALUE, Value, may_be_one_home
 from personagraph.graph.outdated import Ending
 from personagraph.records import Fact
+from personagraph.records.extraction import THE_USER
 
 EARLIEST = datetime.min.replace(tzinfo=UTC)
 # So many statements make anything certain, unless they are all the same sentence.
@@ -27,12 +28,15 @@ Parse = Callable[[str], Value]
 
 
 class Timeline(NamedTuple):
-    """The claims, in time order, and the facts that result. `due` has the date of each plan, by its id."""
+    """The facts that result from some claims. `due` has each plan, by its id, as it is once it is over.
 
-    claims: list[DatedClaim]
+    `order` puts the user's own first, what was done last, and otherwise the earlier first.
+    """
+
+    order: tuple[bool, bool, datetime]
     current: list[Fact]
-    endings: list[Ending]
-    due: dict[str, datetime]
+    endings: list[Ending[Fact]]
+    due: dict[str, Fact]
 
 
 @dataclass(eq=False)
@@ -44,6 +48,7 @@ class _Interval:
     confidence: float = 0.0
     due: datetime | None = None
     ended_by: DatedClaim | None = None
+    _fact: tuple[object, Fact] | None = None
 
     def add(self, dated: DatedClaim, value: Value) -> None:
         claim = dated.claim
@@ -62,8 +67,16 @@ class _Interval:
         least = {"avoids": 0, "requires": confidence.MIN_CONFIDENCE_OF_LIMIT}
         return self.confidence >= least.get(self.support[0].claim.relation, confidence.MIN_CONFIDENCE)
 
-    def to_fact(self, id: str) -> Fact:
+    def to_fact(self, occurrence: int) -> Fact:
+        """The same object for as long as nothing changes, so that what was derived from it is kept."""
+        state = occurrence, len(self.support), self.ended_by, self.confidence
+        if not self._fact or self._fact[0] != state:
+            self._fact = state, self._new_fact(occurrence)
+        return self._fact[1]
+
+    def _new_fact(self, occurrence: int) -> Fact:
         first, last, claim = self.support[0], self.support[-1], self.support[0].claim
+        id = confidence.memory_id(claim.subject, claim.relation, claim.value, occurrence)
         until = self.ended_by.time if self.ended_by else None
         evidence = tuple(dict.fromkeys(each.event_id for each in self.support))
         period = first.time, until and max(until, last.time or until)
@@ -80,41 +93,50 @@ class _Interval:
         )
 
 
-def replay(claims: list[DatedClaim], key_of: KeyCache, parse: Parse) -> Timeline:
-    claims.sort(key=lambda dated: (dated.effective or EARLIEST, dated.row))
-    state = _State(key_of, parse, any(is_single(dated.claim) for dated in claims))
-    for dated in claims:
-        (state.withdraw if dated.claim.withdrawn else state.add)(dated)
-    timeline, occurrences = Timeline(claims, [], [], {}), Counter[str]()
-    for interval in state.founded():
-        first = interval.support[0].claim
-        key = key_of(first.value)
-        fact = interval.to_fact(
-            confidence.memory_id(first.subject, first.relation, first.value, occurrences[key])
-        )
-        occurrences[key] += 1
-        if interval.ended_by:
-            rows = dict.fromkeys(each.row for each in interval.support if each.row != interval.ended_by.row)
-            timeline.endings.append(Ending(fact, tuple(rows), interval.ended_by.row))
-        else:
-            timeline.current.append(fact)
-            timeline.due.update({fact.id: interval.due} if interval.due else {})
-    return timeline
+def replay(
+    claims: Sequence[DatedClaim], key_of: KeyCache, parse: Parse, earlier: "Replay | None"
+) -> "Replay":
+    """An `earlier` replay is taken over if these claims only go on from it."""
+    ordered = sorted(claims, key=lambda dated: (dated.effective or EARLIEST, dated.row))
+    done = len(earlier.claims) if earlier and ordered[: len(earlier.claims)] == earlier.claims else 0
+    has_one_value = any(is_single(dated.claim) for dated in ordered[done:])
+    if not (earlier and done) or (has_one_value and not earlier.is_single):
+        earlier, done = Replay(parse, has_one_value), 0
+    earlier.claims, earlier.key_of = ordered, key_of
+    for dated in ordered[done:]:
+        (earlier.withdraw if dated.claim.withdrawn else earlier.add)(dated)
+    return earlier
 
 
-class _State:
+class Replay:
     """The intervals so far. Those in `_held` have not ended. `_by_term` finds any by its words."""
 
-    def __init__(self, key_of: KeyCache, parse: Parse, is_single: bool) -> None:
-        self._key_of, self._parse, self._is_single = key_of, parse, is_single
+    claims: list[DatedClaim]
+    key_of: KeyCache
+
+    def __init__(self, parse: Parse, is_single: bool) -> None:
+        self._parse, self.is_single = parse, is_single
         self._intervals: list[_Interval] = []
         self._held: dict[_Interval, None] = {}
         self._outweighed: set[_Interval] = set()
         self._by_term: dict[str, list[_Interval]] = defaultdict(list)
 
-    def founded(self) -> Iterator[_Interval]:
-        """The intervals that are sure enough, and that no rival outweighs."""
-        return (each for each in self._intervals if each.is_sure and each not in self._outweighed)
+    def timeline(self) -> Timeline:
+        """From the intervals that are sure enough, and that no rival outweighs."""
+        first = next((dated for dated in self.claims if not dated.is_implied), self.claims[0])
+        order = first.claim.subject != THE_USER, first.claim.relation == DID, first.time or EARLIEST
+        timeline, occurrences = Timeline(order, [], [], {}), Counter[str]()
+        for interval in (each for each in self._intervals if each.is_sure and each not in self._outweighed):
+            key = self.key_of(interval.support[0].claim.value)
+            fact = interval.to_fact(occurrences[key])
+            occurrences[key] += 1
+            if ended_by := interval.ended_by:
+                rows = dict.fromkeys(each.row for each in interval.support if each.row != ended_by.row)
+                timeline.endings.append(Ending(fact, tuple(rows), ended_by.row))
+            else:
+                timeline.current.append(fact)
+                timeline.due.update({fact.id: replace(fact, until=interval.due)} if interval.due else {})
+        return timeline
 
     def add(self, dated: DatedClaim) -> None:
         claim = dated.claim
@@ -125,7 +147,7 @@ class _State:
             self._end(interval, dated._replace(time=interval.due))
             interval = None
         interval = self._support(interval, dated)
-        if self._is_single or (dated.is_correction and claim.relation in ORIGINS):
+        if self.is_single or (dated.is_correction and claim.relation in ORIGINS):
             self._settle(interval, dated)
 
     def withdraw(self, dated: DatedClaim) -> None:
@@ -142,7 +164,7 @@ class _State:
         if self._outweighed.issuperset(self._held):
             self._outweighed.difference_update(self._held)
         is_known = meant or any(self._is_same(each, dated) for each in self._near(claim.value))
-        if is_explicit and not (is_known or dated.is_correction or self._key_of(claim.value) in ANY_VALUE):
+        if is_explicit and not (is_known or dated.is_correction or self.key_of(claim.value) in ANY_VALUE):
             self._end(self._support(None, dated._replace(time=None)), dated)  # first heard of as over
 
     def _support(self, interval: _Interval | None, dated: DatedClaim) -> _Interval:
@@ -177,13 +199,13 @@ class _State:
 
     def _withdrawn(self, dated: DatedClaim) -> list[_Interval]:
         """What a withdrawal means. If its words fit several values and none exactly, it means none."""
-        claim, key, value = dated.claim, self._key_of(dated.claim.value), self._parse(dated.claim.value)
+        claim, key, value = dated.claim, self.key_of(dated.claim.value), self._parse(dated.claim.value)
         if not claim.value or claim.relation == DID:
             return list(self._held)
         near = [interval for interval in self._near(claim.value) if interval in self._held]
         if dated.fulfils:
             return [plan for plan in near if value.fulfils(plan.value, dated.fulfils)]
-        if exact := [interval for interval in near if self._key_of(interval.value.text) == key]:
+        if exact := [interval for interval in near if self.key_of(interval.value.text) == key]:
             return exact
         meant = self._same(dated)
         if not meant and claim.relation == "plans":
@@ -204,7 +226,7 @@ class _State:
         claim, first, value = dated.claim, interval.support[0].claim, self._parse(dated.claim.value)
         if claim.relation == DID:  # on another date, it is another occasion
             return not (claim.since and first.since) or claim.since == first.since
-        if self._key_of(interval.value.text) == self._key_of(claim.value):
+        if self.key_of(interval.value.text) == self.key_of(claim.value):
             return True
         # "I was promoted to manager" is not about the assistant manager of before.
         is_new_job = claim.relation.startswith("works_") and not claim.withdrawn and _tells_of_change(dated)
@@ -218,7 +240,7 @@ class _State:
         return sorted(near, key=lambda interval: interval.support[-1].row)
 
     def _terms(self, value: str) -> list[str]:
-        return [f"={self._key_of(value)}", *self._parse(value).index_terms]
+        return [f"={self.key_of(value)}", *self._parse(value).index_terms]
 
     def _end(self, interval: _Interval, by: DatedClaim) -> None:
         interval.ended_by = by

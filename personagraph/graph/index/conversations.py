@@ -1,12 +1,12 @@
 """The order of turns in conversations, and the session of each event."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
 
-from personagraph.graph.history import HistoryEntry
+from personagraph.graph.history import History
 from personagraph.records import Event
 from personagraph.records.caching import cached_property
 
@@ -15,19 +15,16 @@ from personagraph.records.caching import cached_property
 class ConversationIndex:
     """For each event, the row of the `previous` turn or -1, and the number of its session."""
 
-    row_of: dict[str, int] = field(default_factory=dict)
     previous: np.ndarray = field(default_factory=lambda: np.empty(0, int))
     sessions: np.ndarray = field(default_factory=lambda: np.empty(0, int))
-    session_numbers: Mapping[object, int] = field(default_factory=dict)
+    session_numbers: Mapping[str, int] = field(default_factory=dict)
 
-    def extended(self, history: Sequence[HistoryEntry]) -> "ConversationIndex":
-        start = len(self.previous)
-        entries, numbers = history[start:], dict(self.session_numbers)
-        row_of = self.row_of | {entry.event.id: row for row, entry in enumerate(entries, start)}
-        previous = np.array([row_of.get(entry.stored.previous or "", -1) for entry in entries], int)
+    def extended(self, history: History) -> "ConversationIndex":
+        entries, numbers = history[len(self.previous) :], dict(self.session_numbers)
+        previous = np.array([history.row_of.get(entry.stored.previous or "", -1) for entry in entries], int)
         sessions = np.array([numbers.setdefault(_session_key(e.event), len(numbers)) for e in entries], int)
         return ConversationIndex(
-            row_of, np.append(self.previous, previous), np.append(self.sessions, sessions), numbers
+            np.append(self.previous, previous), np.append(self.sessions, sessions), numbers
         )
 
     @cached_property
@@ -66,6 +63,6 @@ class ConversationIndex:
         return sparse.csr_array(cells, (len(follows),) * 2)
 
 
-def _session_key(event: Event) -> object:
+def _session_key(event: Event) -> str:
     """Events that name no session are grouped by day."""
-    return event.session or (event.time and event.time.date())
+    return f"={event.session}" if event.session else str(event.time and event.time.date())

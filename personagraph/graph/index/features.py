@@ -27,7 +27,8 @@ def _empty() -> np.ndarray:
 class EventFeatures:
     """Arrays with one value for each event, and the role of each named speaker.
 
-    `first_person` is a log count of pronouns, `speakers` hashes of names, and `times` Unix seconds or NaN.
+    `first_person` is a log count of pronouns, `speakers` places among `roles` or -1,
+    and `times` Unix seconds or NaN.
     """
 
     first_person: np.ndarray = field(default_factory=_empty)
@@ -38,13 +39,14 @@ class EventFeatures:
     by_assistant: np.ndarray = field(default_factory=_empty)
     states_preference: np.ndarray = field(default_factory=_empty)
     is_feedback: np.ndarray = field(default_factory=_empty)
+    has_item: np.ndarray = field(default_factory=_empty)
     speakers: np.ndarray = field(default_factory=_empty)
     times: np.ndarray = field(default_factory=_empty)
     roles: Mapping[str, str] = field(default_factory=dict)
 
     def said_by(self, names: Sequence[str]) -> np.ndarray:
-        hashes = np.array(list(map(hash, names)), np.int64)
-        return np.asarray((hashes[:, np.newaxis] == self.speakers).any(axis=0))
+        numbers = np.array([number for number, name in enumerate(self.roles) if name in names], int)
+        return np.asarray((numbers[:, np.newaxis] == self.speakers).any(axis=0))
 
     def extended(self, history: Sequence[HistoryEntry]) -> "EventFeatures":
         entries = history[len(self.times) :]
@@ -57,6 +59,8 @@ class EventFeatures:
             bool(found.disclosures) or any(not signal.withdrawn for signal in found.signals)
             for found in (entry.extraction for entry in entries)
         ]
+        roles = {**self.roles, **{str(event.speaker): event.role for event in events if _has_name(event)}}
+        numbers = {name: number for number, name in enumerate(roles)}
         return EventFeatures(
             first_person=np.append(self.first_person, np.log1p(pronouns)),
             has_question=np.append(self.has_question, ["?" in text for text in texts]),
@@ -68,9 +72,14 @@ class EventFeatures:
             ),
             states_preference=np.append(self.states_preference, has_signal),
             is_feedback=np.append(self.is_feedback, [event.kind == "feedback" for event in events]),
-            speakers=np.append(self.speakers, [hash(event.speaker) for event in events]),
+            has_item=np.append(
+                self.has_item, [bool(e.item or e.title) or e.kind == "rating" for e in events]
+            ),
+            speakers=np.append(
+                self.speakers, [numbers[str(e.speaker)] if _has_name(e) else -1 for e in events]
+            ),
             times=np.append(self.times, [e.time.timestamp() if e.time else np.nan for e in events]),
-            roles={**self.roles, **{str(event.speaker): event.role for event in events if _has_name(event)}},
+            roles=roles,
         )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from personagraph.records.caching import cached_property
-from personagraph.text.terms import terms
+from personagraph.text.terms import terms_of_each
 
 K1 = 1.2  # term-frequency saturation
 B = 0.6  # length normalization
@@ -27,7 +27,7 @@ class KeywordIndex:
     def extended(self, texts: Iterable[str]) -> "KeywordIndex":
         new: dict[str, list[int]] = defaultdict(list)
         lengths = []
-        for row, text_terms in enumerate(map(terms, texts), len(self.lengths)):
+        for row, text_terms in enumerate(terms_of_each(texts), len(self.lengths)):
             lengths.append(len(text_terms))
             for term, count in Counter(text_terms).items():
                 new[term] += row, count

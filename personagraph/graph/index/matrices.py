@@ -11,6 +11,7 @@ from personagraph.records.stored import Vectors
 
 BLOCK_ROWS = 1024
 SPARE_CAPACITY = 0.25
+MIN_SPARE_ROWS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +21,14 @@ class GrowableMatrix:
     The first call of `extended` takes over the buffer. A second call on the same matrix has to copy.
     """
 
-    rows: Vectors = field(default_factory=lambda: np.empty((0, 0), np.float32))
-    _unclaimed: list[Vectors] = field(default_factory=list)
+    rows: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    _unclaimed: list[np.ndarray] = field(default_factory=list)
+
+    @classmethod
+    def with_room(cls, rows: int, like: np.ndarray) -> "GrowableMatrix":
+        """An empty matrix, which takes this many such rows and some more without a copy."""
+        buffer = np.empty((int(rows * (1 + SPARE_CAPACITY)) + MIN_SPARE_ROWS, like.shape[1]), like.dtype)
+        return cls(buffer[:0], [buffer])
 
     def extended(self, blocks: Sequence[np.ndarray]) -> "GrowableMatrix":
         if not blocks:
@@ -30,7 +37,7 @@ class GrowableMatrix:
         with suppress(IndexError):
             buffer = self._unclaimed.pop()  # atomic, so only one thread gets it
         if len(buffer) < end:
-            buffer = np.empty((int(end * (1 + SPARE_CAPACITY)), blocks[0].shape[1]), np.float32)
+            buffer = self.with_room(end, blocks[0])._unclaimed[0]
             buffer[:start, : self.rows.shape[1]] = self.rows
         np.concatenate(blocks, out=buffer[start:end])
         return GrowableMatrix(buffer[:end], [buffer])

@@ -1,14 +1,14 @@
 """Scoring what a user does, and inferring preferences for the tags and concepts that their items share."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from personagraph.graph.confidence import memory_id
 from personagraph.graph.entities.index import EntityIndex
-from personagraph.graph.history import Decay, HistoryEntry
+from personagraph.graph.history import History, HistoryEntry
 from personagraph.graph.preferences.ratings import RatingBaseline, own_ratings, rating_baseline
 from personagraph.records import Event, Polarity, Preference
 from personagraph.records.extraction import THE_USER
@@ -57,68 +57,99 @@ def action_score(event: Event, baseline: RatingBaseline) -> float | None:
     return ACTION_SCORES.get("view" if is_view else event.kind)
 
 
-def topic_keys(scores: Mapping[int, float], index: EntityIndex) -> set[str]:
-    """The catalogue's keys for the topics of the scored events."""
-    columns = np.unique(index.links[np.fromiter(scores, int)].indices)
-    return {phrase_key(index.names[column]) for column in columns if index.types[column] != "item"}
+@dataclass(frozen=True, eq=False)
+class ActionIndex:
+    """The `rows` of the user's own actions, with their scores. `items` and `names` are numbers, or -1."""
+
+    rows: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    scores: np.ndarray = field(default_factory=lambda: np.empty(0))
+    is_explicit: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
+    items: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    names: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    numbers: Mapping[str, int] = field(default_factory=dict)
+
+    def extended(
+        self, entries: Sequence[tuple[int, HistoryEntry]], baseline: RatingBaseline
+    ) -> "ActionIndex":
+        scored = [
+            (row, e, score) for row, e in entries if (score := action_score(e.event, baseline)) is not None
+        ]
+        if not scored:
+            return self
+        numbers = dict(self.numbers)
+
+        def number(name: str | None) -> int:
+            return numbers.setdefault(name, len(numbers)) if name else -1
+
+        return ActionIndex(
+            np.append(self.rows, [row for row, _, _ in scored]),
+            np.append(self.scores, [score for _, _, score in scored]),
+            np.append(self.is_explicit, [entry.event.kind in EXPLICIT_KINDS for _, entry, _ in scored]),
+            np.append(self.items, [number(entry.event.item or entry.item_name) for _, entry, _ in scored]),
+            np.append(self.names, [number(entry.item_name) for _, entry, _ in scored]),
+            numbers,
+        )
+
+    @property
+    def standing(self) -> np.ndarray:
+        """The places of the actions that no later explicit feedback on the same item replaces."""
+        last_explicit, named = np.zeros(len(self.numbers) + 1, int), self.is_explicit & (self.items >= 0)
+        np.maximum.at(last_explicit, self.items[named], self.rows[named])
+        return np.flatnonzero(self.rows >= last_explicit[self.items])
+
+
+def topic_keys(actions: ActionIndex, index: EntityIndex) -> set[str]:
+    """The catalogue's keys for the topics that are on enough of the actions to be a preference."""
+    counts = np.bincount(index.links[actions.rows].indices, minlength=len(index.names))
+    columns = np.flatnonzero((counts >= min(MIN_ITEMS.values())) & ~index.has_type("item"))
+    return {phrase_key(index.names[column]) for column in columns.tolist()}
 
 
 def topic_preferences(
-    history: Sequence[HistoryEntry],
-    scores: Mapping[int, float],
+    history: History,
+    actions: ActionIndex,
     index: EntityIndex,
     topic_shares: Mapping[str, float],
-    decay: Decay,
+    weights: np.ndarray,
 ) -> dict[str, Preference]:
-    """By entity key, the topics that the user likes or dislikes more than their frequency explains."""
-    current = _without_superseded(history, scores)
-    decayed = {row: score * decay(history[row].event.time) for row, score in current.items()}
-    by_topic: dict[int, dict[int, float]] = defaultdict(dict)
-    for row, score in decayed.items():
-        for column in index.of_event(row).tolist():
-            by_topic[column][row] = score
-    total, keys, preferences = sum(decayed.values()), list(index.column_of), {}
-    for column, topic_scores in by_topic.items():
+    """By entity key, the topics that the user likes or dislikes more than their frequency explains.
+
+    `weights` has the decay of each action.
+    """
+    standing = actions.standing
+    rows, scores = actions.rows[standing], (actions.scores * weights)[standing]
+    names = np.where(actions.names[standing] >= 0, actions.names[standing], -1 - rows)
+    by_topic, total, preferences = index.links[rows].tocsc(), scores.sum(), {}
+    least = np.where(index.has_type("category"), MIN_ITEMS["category"], MIN_ITEMS["other"])
+    for column in np.flatnonzero((np.diff(by_topic.indptr) >= least) & ~index.has_type("item")).tolist():
         name, kind = index.names[column], "category" if index.types[column] == "category" else "other"
-        if index.types[column] == "item" or len(topic_scores) < MIN_ITEMS[kind]:
-            continue
+        own = by_topic.indices[by_topic.indptr[column] : by_topic.indptr[column + 1]]
         # With no catalogue, the expected share is half of the topic's share in this history.
-        share = topic_shares.get(phrase_key(name), len(topic_scores) / len(decayed) / 2)
-        if z := _z_score(list(topic_scores.values()), share * total):
-            strength = MAX_STRENGTH[kind] * z / (abs(z) + 1)
-            rows = sorted(
-                (r for r in topic_scores if topic_scores[r] * z > 0),
-                key=lambda r: (-abs(topic_scores[r]), -r),
-            )
-            if (items := len({history[row].item_name or row for row in rows})) >= MIN_ITEMS[kind]:
+        share = topic_shares.get(phrase_key(name), len(own) / len(rows) / 2)
+        if z := _z_score(scores[own], share * total):
+            own = own[scores[own] * z > 0]
+            if (items := len(np.unique(names[own]))) >= MIN_ITEMS[kind]:
+                strength = MAX_STRENGTH[kind] * z / (abs(z) + 1)
                 confidence = 1 - (1 - CONFIDENCE_PER_ITEM[kind]) ** items
-                preferences[keys[column]] = _topic_preference(
-                    name, strength, confidence, [history[row] for row in rows]
+                evidence = rows[own[np.lexsort((-rows[own], -abs(scores[own])))]].tolist()
+                preferences[index.keys[column]] = _topic_preference(
+                    name, strength, confidence, evidence, history
                 )
     return preferences
 
 
-def _without_superseded(history: Sequence[HistoryEntry], scores: Mapping[int, float]) -> dict[int, float]:
-    """The scores without those that later explicit feedback on the same item replaces."""
-    items = {row: history[row].event.item or history[row].item_name for row in scores}
-    last_explicit = {
-        item: row for row, item in items.items() if item and history[row].event.kind in EXPLICIT_KINDS
-    }
-    return {row: score for row, score in scores.items() if row >= last_explicit.get(items[row] or "", 0)}
-
-
-def _z_score(scores: list[float], expected: float) -> float:
+def _z_score(scores: np.ndarray, expected: float) -> float:
     """How far the total is from the expected one. It is 0 if that is not far, or the scores disagree."""
-    total = sum(scores)
-    z = (total - expected) / math.sqrt(sum(score**2 for score in scores) + PRIOR_VARIANCE)
-    agree = abs(total) >= MIN_AGREEMENT * sum(map(abs, scores)) and z * total > 0
+    total = scores.sum()
+    z = float((total - expected) / math.sqrt(scores @ scores + PRIOR_VARIANCE))
+    agree = abs(total) >= MIN_AGREEMENT * abs(scores).sum() and z * total > 0
     return z if agree and abs(z) >= MIN_Z_SCORE else 0
 
 
 def _topic_preference(
-    name: str, strength: float, confidence: float, evidence: Sequence[HistoryEntry]
+    name: str, strength: float, confidence: float, rows: list[int], history: History
 ) -> Preference:
-    """A negative `strength` makes a dislike."""
+    """A negative `strength` makes a dislike. `rows` has the evidence, the best first."""
     polarity: Polarity = "like" if strength > 0 else "dislike"
     return Preference(
         target=name,
@@ -127,10 +158,10 @@ def _topic_preference(
         constraint=False,
         source="behaviour",
         item=None,
-        since=min((entry.event.time for entry in evidence if entry.event.time), default=None),
+        since=next(filter(None, (history[row].event.time for row in sorted(rows))), None),
         until=None,
-        evidence=tuple(entry.event.id for entry in evidence),
+        evidence=tuple(map(history.ids.__getitem__, rows)),
         id=memory_id(THE_USER, f"{polarity}s ", name, 0),
         confidence=round(confidence, 4),
-        quote=evidence[0].text,
+        quote=history[rows[0]].text,
     )

@@ -9,10 +9,12 @@ from typing import NamedTuple, get_args
 from personagraph.graph.entities.resolution import KeyCache, Resolver
 from personagraph.graph.facts.values import activity, activity_key, general_activities
 from personagraph.graph.history import HistoryEntry
-from personagraph.graph.preferences.behaviour import EXPLICIT_KINDS, action_score
+from personagraph.graph.preferences.behaviour import EXPLICIT_KINDS, ActionIndex, action_score
 from personagraph.graph.preferences.ratings import Rating, RatingBaseline, own_ratings, rating_baseline
 from personagraph.records import Polarity, Source
+from personagraph.records.archive import TRANSIENT
 from personagraph.records.extraction import THE_USER
+from personagraph.records.packed import Table
 from personagraph.text.money import Budget, find_budget
 from personagraph.text.terms import phrase_key
 
@@ -61,11 +63,12 @@ class ObservationIndex:
     ratings: Sequence[Rating] = ()
     baseline: RatingBaseline | None = None
     item_keys: Mapping[str, str] = field(default_factory=dict)
-    favourites: Mapping[str, Collection[str]] = field(default_factory=dict)
+    favourites: Mapping[str, Sequence[str]] = field(default_factory=dict)
     activities: Mapping[str, str] = field(default_factory=dict)
-    by_key: Mapping[str, tuple[Observation, ...]] = field(default_factory=dict)
-    changed: Collection[str] = ()
-    was_rebuilt: bool = True
+    by_key: Table[tuple[Observation, ...]] = field(default_factory=Table)
+    actions: ActionIndex = field(default_factory=ActionIndex)
+    changed: Collection[str] = field(default=(), metadata=TRANSIENT)
+    was_rebuilt: bool = field(default=True, metadata=TRANSIENT)
 
     def of(self, key: str) -> Iterator[Observation]:
         """A key's observations in order, with former favourites weakened."""
@@ -77,7 +80,8 @@ class ObservationIndex:
         """The index with the new events. It is rebuilt if they change an old key, or the rating baseline."""
         entries = list(enumerate(history[self.size :], self.size))
         ratings = [*self.ratings, *own_ratings(entry.event for _, entry in entries)]
-        baseline, key_of = rating_baseline(ratings), self.key_of.with_resolver(resolver)
+        baseline = (len(ratings) == len(self.ratings) and self.baseline) or rating_baseline(ratings)
+        key_of = self.key_of.with_resolver(resolver)
         if not key_of or (self.ratings and baseline != self.baseline):
             return ObservationIndex().extended(history, resolver)
 
@@ -111,7 +115,7 @@ class ObservationIndex:
                 new[each.key].append(each)
 
         former = (key for kind, keys in self.favourites.items() if favourites[kind] != keys for key in keys)
-        by_key = {**self.by_key, **{key: (*self.by_key.get(key, ()), *added) for key, added in new.items()}}
+        by_key = self.by_key | {key: (*self.by_key.get(key, ()), *added) for key, added in new.items()}
         changed = dict.fromkeys([*new, *former])
         return ObservationIndex(
             len(history),
@@ -122,6 +126,7 @@ class ObservationIndex:
             favourites,
             activities,
             by_key,
+            self.actions.extended(entries, baseline),
             changed,
             self.size == 0,
         )
@@ -177,9 +182,7 @@ def _as_budget(
         return
     keys = [_budget_key(budget)]
     if observed.withdrawn:  # "the $50 cap is gone" names it by its amount alone
-        latest = {
-            key: own[-1] for each in reversed(known) for key, own in each.items() if key.startswith(BUDGET)
-        }
+        latest = {key: each[key][-1] for each in reversed(known) for key in each if key.startswith(BUDGET)}
         keys = [
             k for k, o in latest.items() if (old := find_budget(o.target)) and old.most == budget.most
         ] or keys

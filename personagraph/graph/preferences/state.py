@@ -1,9 +1,11 @@
 """Preferences over time: repetition strengthens one, age weakens it, and a contradiction ends it."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+import numpy as np
 
 from personagraph.graph.confidence import (
     CONFIDENT,
@@ -14,8 +16,9 @@ from personagraph.graph.confidence import (
     memory_id,
 )
 from personagraph.graph.entities.resolution import Resolver
-from personagraph.graph.history import Decay, HistoryEntry
+from personagraph.graph.history import History
 from personagraph.graph.outdated import Ending
+from personagraph.graph.preferences.decay import Decay
 from personagraph.graph.preferences.observations import Observation, ObservationIndex
 from personagraph.records import Preference
 from personagraph.records.extraction import THE_USER
@@ -26,7 +29,6 @@ DECISIVE_STRENGTH = 0.35
 ALLERGY_STRENGTH = 1.0
 # One view or click is not a like.
 MIN_BEHAVIOUR_STRENGTH = 0.2
-_NO_DECAY = Decay(None, math.inf)
 
 
 class PreferenceState(NamedTuple):
@@ -41,13 +43,17 @@ class PreferenceState(NamedTuple):
 
 @dataclass
 class _Interval:
-    """A period in which one polarity held for one target. `end` is the position of `ended_by` in its list."""
+    """A period in which one polarity held for one target. `end` is the position of `ended_by` in its list.
+
+    `shown` is the preference as it was last worked out, with the decay of that day.
+    """
 
     observations: list[Observation] = field(default_factory=list)
     ended_by: Observation | None = None
     end: int = 0
     max_strength: float = 0.0
     id: str = ""
+    shown: tuple[Decay, Preference] | None = None
 
     def add(self, observation: Observation) -> None:
         self.observations.append(observation)
@@ -97,9 +103,9 @@ class PreferenceIndex:
 
     observations: ObservationIndex = field(default_factory=ObservationIndex)
     intervals: Mapping[str, list[_Interval]] = field(default_factory=dict)
-    endings: Mapping[str, list[Ending]] = field(default_factory=dict)
+    endings: Mapping[str, list[Ending[Preference]]] = field(default_factory=dict)
 
-    def extended(self, history: Sequence[HistoryEntry], resolver: Resolver) -> "PreferenceIndex":
+    def extended(self, history: History, resolver: Resolver) -> "PreferenceIndex":
         """The index with the new events. Only the targets that they affect are replayed."""
         observations = self.observations.extended(history, resolver)
         earlier = PreferenceIndex() if observations.was_rebuilt else self
@@ -120,14 +126,19 @@ class PreferenceIndex:
         return PreferenceIndex(observations, intervals, endings)
 
     def state(
-        self, history: Sequence[HistoryEntry], inferred: Mapping[str, Preference], decay: Decay
+        self, history: History, times: np.ndarray, inferred: Mapping[str, Preference], decay: Decay
     ) -> PreferenceState:
         """All preferences. The `inferred` topic preferences add to direct evidence, and never overturn it."""
         current = [preference for key, preference in inferred.items() if not self._has_evidence(key)]
         ended = []
         for key, intervals in self.intervals.items():
             for interval in intervals:
-                preference = _to_preference(interval, history, decay)
+                if not (shown := interval.shown) or shown[0] != decay:
+                    shown = interval.shown = (
+                        decay,
+                        _to_preference(interval, history, lambda row: decay.weight(times[row])),
+                    )
+                preference = shown[1]
                 if interval.ended_by:
                     ended.append(preference)
                 else:
@@ -135,9 +146,8 @@ class PreferenceIndex:
         return PreferenceState(_strongest_first(current), ended)
 
     def _has_evidence(self, key: str) -> bool:
-        observations = self.observations.by_key.get(key, ())
         return bool(self.intervals.get(key)) or any(
-            each.confidence >= MIN_CONFIDENCE for each in observations
+            each.confidence >= MIN_CONFIDENCE for each in self.observations.by_key.get(key, ())
         )
 
 
@@ -169,19 +179,19 @@ def _replay(observations: Sequence[Observation], start: int) -> Iterator[_Interv
         yield interval
 
 
-def _endings(intervals: Iterable[_Interval], history: Sequence[HistoryEntry]) -> Iterator[Ending]:
+def _endings(intervals: Iterable[_Interval], history: History) -> Iterator[Ending[Preference]]:
     for interval in intervals:
         if interval.ended_by:
             rows = tuple(dict.fromkeys(observation.row for observation in interval.observations))
-            yield Ending(_to_preference(interval, history, _NO_DECAY), rows, interval.ended_by.row)
+            yield Ending(_to_preference(interval, history, lambda _: 1), rows, interval.ended_by.row)
 
 
-def _to_preference(interval: _Interval, history: Sequence[HistoryEntry], decay: Decay) -> Preference:
+def _to_preference(interval: _Interval, history: History, decay: Callable[[int], float]) -> Preference:
     """Strength is the noisy-or of each event's best observation. Constraints and corrections do not age."""
 
     def weight(o: Observation) -> float:
         is_lasting = o.constraint or o.source == "corrected"
-        return o.strength if is_lasting else o.strength * decay(history[o.row].event.time)
+        return o.strength if is_lasting else o.strength * decay(o.row)
 
     ranked = list(interval.observations)
     ranked.sort(key=lambda o: (SOURCE_RANK[o.source], o.constraint, weight(o), o.row), reverse=True)
@@ -196,7 +206,7 @@ def _to_preference(interval: _Interval, history: Sequence[HistoryEntry], decay: 
         item=next((o.item for o in ranked if o.item), None),
         since=history[interval.observations[0].row].event.time,
         until=history[interval.ended_by.row].event.time if interval.ended_by else None,
-        evidence=tuple(dict.fromkeys(history[o.row].event.id for o in ranked)),
+        evidence=tuple(dict.fromkeys(history.ids[o.row] for o in ranked)),
         id=interval.id,
         confidence=interval.confidence,
         quote=best.quote or history[best.row].text,

@@ -1,6 +1,7 @@
 """Choosing what goes into a context, the most important first."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from personagraph.graph.profile import main_facts, main_interests, main_preferences
@@ -83,7 +84,7 @@ def build_context(
     if prompt.personalize == "profile":
         _add_profile(packer, summarize, hidden)
     else:
-        _add_events(packer, retrieval, _distinct_rows(retrieval), LONG_CHARACTERS)
+        _add_events(packer, retrieval, _DistinctRows(retrieval), LONG_CHARACTERS)
     return _to_context(packer, retrieval, chat, prompt, packer.preferences)
 
 
@@ -91,8 +92,10 @@ def _add_adaptive(
     packer: Packer, retrieval: Retrieval, ranked: Ranked, shared: SharedContent, summarize: Summarize
 ) -> list[Preference]:
     """Add what is relevant to this question. Returns the preferences chosen, the most relevant first."""
-    plan, rows, chosen = retrieval.plan, _distinct_rows(retrieval), _choose_preferences(retrieval, ranked)
-    leading = [r for r in rows[:LEADING_HITS] if not shared.documents or is_relevant_event(retrieval, r)]
+    plan, rows, chosen = retrieval.plan, _DistinctRows(retrieval), _choose_preferences(retrieval, ranked)
+    leading = [
+        r for r in islice(rows, LEADING_HITS) if not shared.documents or is_relevant_event(retrieval, r)
+    ]
     _add_events(packer, retrieval, leading, LONG_CHARACTERS)
     if shared.documents:
         packer.add_document(shared.documents[0])
@@ -104,10 +107,9 @@ def _add_adaptive(
     for fact in [*matched_facts(retrieval)[:MAX_MATCHES], *relevant_facts(retrieval)[:MAX_FACTS]]:
         packer.add_fact(fact)
     _add_shared(packer, shared)
-    # For one detail of the history, two more events are worth more than a summary.
-    is_detail = plan.mode == "local" and plan.is_recall and plan.question.kind != "about"
-    count = 0 if is_detail else MAX_COMMUNITIES.get(plan.mode, 0)
-    for community in summarize(relevant_communities(retrieval)[:count]):
+    for community in summarize(
+        list(islice(relevant_communities(retrieval), MAX_COMMUNITIES.get(plan.mode, 0)))
+    ):
         if packer.used < SUMMARY_SHARE * packer.budget:
             packer.add_community(community)
     _add_preference_quotes(packer, retrieval, ranked)
@@ -124,13 +126,14 @@ def _choose_preferences(retrieval: Retrieval, ranked: Ranked) -> list[Preference
 
 def _add_preference_quotes(packer: Packer, retrieval: Retrieval, ranked: Ranked) -> None:
     """Add the sentence behind each constraint and, unless a fact is asked for, each relevant preference."""
-    plan, evidence = retrieval.plan, retrieval.graph.preference_evidence
+    plan, rows = retrieval.plan, retrieval.graph.preference_evidence.rows
+    packed = set(map(id, [*packer.preferences, *packer.constraints]))
     for index, is_relevant in ranked:
         preference = retrieval.graph.preferences[index]
-        is_wanted = is_relevant and not plan.is_factual and preference in packer.preferences
-        if preference.quote and (is_wanted or preference in packer.constraints):
-            quote = excerpt(evidence.quotes[index], plan.terms, SHORT_CHARACTERS)
-            packer.add_event(int(evidence.rows[index]), quote)
+        is_wanted = preference.constraint or (is_relevant and not plan.is_factual)
+        if is_wanted and preference.quote and id(preference) in packed:
+            quote = excerpt(preference.quote, plan.terms, SHORT_CHARACTERS)
+            packer.add_event(int(rows[index]), quote)
 
 
 def _add_profile(packer: Packer, summarize: Summarize, hidden: Collection[str]) -> None:
@@ -152,36 +155,46 @@ def _add_shared(packer: Packer, shared: SharedContent) -> None:
             packer.add_document(document)
 
 
-def _fill_with_events(packer: Packer, retrieval: Retrieval, rows: list[int]) -> None:
-    _add_events(packer, retrieval, rows[:LONG_EXCERPTS], LONG_CHARACTERS)
-    _add_events(packer, retrieval, rows[LONG_EXCERPTS:], SHORT_CHARACTERS)
+def _fill_with_events(packer: Packer, retrieval: Retrieval, rows: Iterable[int]) -> None:
+    _add_events(packer, retrieval, islice(rows, LONG_EXCERPTS), LONG_CHARACTERS)
+    _add_events(packer, retrieval, islice(rows, LONG_EXCERPTS, None), SHORT_CHARACTERS)
 
 
-def _add_events(packer: Packer, retrieval: Retrieval, rows: list[int], characters: int) -> None:
+def _add_events(packer: Packer, retrieval: Retrieval, rows: Iterable[int], characters: int) -> None:
     """Add excerpts of the events until one does not fit."""
     for row in rows:
+        if row in packer.excerpts:
+            continue
         text = excerpt(packer.graph.history[row].text, retrieval.plan.terms, characters)
         if not packer.add_event(row, text):
             return
 
 
-def _distinct_rows(retrieval: Retrieval) -> list[int]:
-    """The best rows, without near-duplicates of a better event by the same author."""
-    kept: dict[int, tuple[str, set[str]]] = {}
-    for row in retrieval.best_rows(MAX_HITS):
-        entry = retrieval.graph.history[row]
-        own = set(words(entry.text))
-        if not any(author == entry.author and _is_duplicate(own, other) for author, other in kept.values()):
-            kept[row] = entry.author, own
-    return list(kept)
+class _DistinctRows:
+    """The best rows, without near-duplicates of a better event by the same author.
+
+    Events are compared only as far as the rows are read, and once however often that is.
+    """
+
+    def __init__(self, retrieval: Retrieval) -> None:
+        self._history, self._ranked = retrieval.graph.history, iter(retrieval.best_rows(MAX_HITS))
+        self._kept: dict[int, tuple[str, set[str]]] = {}
+
+    def __iter__(self) -> Iterator[int]:
+        yield from list(self._kept)
+        for row in self._ranked:
+            author, own = self._history[row].author, set(words(self._history[row].text))
+            if not any(author == by and _is_duplicate(own, other) for by, other in self._kept.values()):
+                self._kept[row] = author, own
+                yield row
 
 
 def _is_duplicate(first: set[str], second: set[str]) -> bool:
     if min(len(first), len(second)) < DUPLICATE_OVERLAP * max(len(first), len(second)):
         return False
     differences = first ^ second
-    changes_meaning = any(word.isdigit() or word in ("not", "no", "t", "never") for word in differences)
-    return not changes_meaning and len(differences) <= (1 - DUPLICATE_OVERLAP) * len(first | second)
+    is_close = len(differences) <= (1 - DUPLICATE_OVERLAP) * (len(first) + len(second) + len(differences)) / 2
+    return is_close and not any(word.isdigit() or word in ("not", "no", "t", "never") for word in differences)
 
 
 def _to_context(

@@ -60,10 +60,14 @@ def community_line(community: Community) -> str:
     return one_line(f"- {community.title}: {uncited(community.summary, community.events)}")
 
 
-def hit_line(graph: UserGraph, row: int, text: str, number: int | None) -> str:
+def hit_line(event: str, number: int | None) -> str:
+    return f"{_bullet(number)} {event}"
+
+
+def event_text(graph: UserGraph, row: int, text: str) -> str:
     entry = graph.history[row]
     date = f"{format_long_date(time)}," if (time := entry.event.local_time) else ""
-    return one_line(f"{_bullet(number)} {date} {entry.author}: {text} {annotations(graph, row, text)}")
+    return one_line(f"{date} {entry.author}: {text} {annotations(graph, row, text)}")
 
 
 def document_line(hit: Hit, number: int | None, fields: Collection[str]) -> str:

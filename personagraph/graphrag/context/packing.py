@@ -47,6 +47,7 @@ class Packer:
     trends: list[str] = field(default_factory=list)
     style: list[str] = field(default_factory=list)
     used: int = 0
+    _events: dict[int, str] = field(default_factory=dict)
     _undo: list[Callable[[], object]] = field(default_factory=list)
 
     def add_preference(self, preference: Preference) -> bool:
@@ -84,7 +85,8 @@ class Packer:
     def add_event(self, row: int, excerpt: str) -> bool:
         if row in self.excerpts or not self.graph.visible[row]:
             return True
-        line = layout.hit_line(self.graph, row, excerpt, self._number(len(self.excerpts) + 1))
+        self._events[row] = layout.event_text(self.graph, row, excerpt)
+        line = layout.hit_line(self._events[row], self._number(len(self.excerpts) + 1))
         if fits := self._reserve(line, "hits", not self.excerpts, self.excerpts.popitem):
             self.excerpts[row] = excerpt
         return fits
@@ -117,10 +119,7 @@ class Packer:
         def source(record: Preference | Fact) -> int | None:
             return next((self._number(numbers[id]) for id in record.evidence if id in numbers), None)
 
-        hits = [
-            layout.hit_line(self.graph, row, text, self._number(n))
-            for n, (row, text) in enumerate(self.excerpts.items(), start=1)
-        ]
+        hits = [layout.hit_line(self._events[row], self._number(n)) for n, row in enumerate(self.excerpts, 1)]
         documents = enumerate(self.documents, start=len(hits) + 1)
         sections = {
             "constraints": [

@@ -30,7 +30,7 @@ COVERAGE_SCALE = 4
 def entity_features(graph: UserGraph, plan: QueryPlan, word_matches: np.ndarray) -> Features:
     entities, best_of_session = graph.entities, graph.conversations.best_of_session
     coverage = _term_coverage(graph, plan, word_matches)
-    has_answer_type = np.isin(entities.types, ENTITY_TYPES.get(plan.question.answer_type, [])) & (
+    has_answer_type = entities.has_type(*ENTITY_TYPES.get(plan.question.answer_type, [])) & (
         graph.names.rows >= 0
     )
     mentions_answer_type = entities.links @ has_answer_type > 0
@@ -43,7 +43,7 @@ def entity_features(graph: UserGraph, plan: QueryPlan, word_matches: np.ndarray)
         "new entities": np.log1p(np.minimum(entities.first_mentions, MAX_NEW_ENTITIES)),
         "talks of the speaker's entity": mentions_speaker,
         "speaker's entity in session": best_of_session(mentions_speaker),
-        "expansion": _mentions_expansion(graph, plan),
+        **expansion_features(graph, plan),
     }
 
 
@@ -51,7 +51,7 @@ def memory_features(graph: UserGraph, plan: QueryPlan, seeds: np.ndarray) -> Fea
     """Memories lead to their evidence. A match lifts only one event, so that the hits are distinct."""
     lifted, exact, in_topic = np.zeros((3, len(graph.history)))
     for memory, _, fit in plan.matches:
-        rows = np.array([graph.row_of[id] for id in memory.evidence])
+        rows = np.fromiter(map(graph.row_of.__getitem__, memory.evidence), int)
         best = rows[seeds[rows].argmax()]
         lifted[best] = max(lifted[best], fit * memory.confidence)
         exact[rows] += fit == 1
@@ -72,9 +72,9 @@ def pagerank_features(
     graph: UserGraph, plan: QueryPlan, seeds: np.ndarray, similarity: np.ndarray
 ) -> Features:
     """PageRank from the best events, the best entities and the best statements of a current preference."""
-    pagerank, event_count = graph.community_index.pagerank, len(graph.history)
+    pagerank, event_count = graph.pagerank, len(graph.history)
     statements = similarity * (graph.features.states_preference & ~graph.outdated.mask)
-    entities = _seed_distribution(graph.names.cosines(plan.vector), ENTITY_SEEDS)
+    entities = _seed_distribution(graph.names.cosines(plan.vector[None])[0], ENTITY_SEEDS)
     start = np.zeros(pagerank.size, np.float32)
     start[:event_count] = (1 - ENTITY_SHARE - PREFERENCE_SHARE) * _seed_distribution(seeds, EVENT_SEEDS)
     start[:event_count] += PREFERENCE_SHARE * _seed_distribution(statements, PREFERENCE_SEEDS)
@@ -112,12 +112,12 @@ def _mentions_speaker(graph: UserGraph, plan: QueryPlan) -> np.ndarray:
     return mentions
 
 
-def _mentions_expansion(graph: UserGraph, plan: QueryPlan) -> np.ndarray:
+def expansion_features(graph: UserGraph, plan: QueryPlan) -> Features:
     """1 for an event that has a name from the query expansion: "Tomas" for "my brother"."""
     mentions = np.zeros(len(graph.history))
     for name in (terms(expansion.name) for expansion in plan.expansions):
         mentions[graph.keywords.matches(name) == max(len(set(name)), 1)] = 1
-    return mentions
+    return {"expansion": mentions}
 
 
 def _seed_distribution(scores: np.ndarray, count: int) -> np.ndarray:

@@ -42,9 +42,7 @@ def compute_features(query: QuerySimilarities, without: Collection[Part]) -> Fea
         return values
     seeds = np.maximum(standardize(weighted_sum(values, SEED_WEIGHTS, len(similarity))), 0)
     parts: dict[Part, Callable[[], Features]] = {
-        "meaning": lambda: {
-            "needed": standardize(similarity if plan.needs is None else graph.vectors.similarity(plan.needs))
-        },
+        "meaning": lambda: {"needed": standardize(graph.vectors.best_of_event(query.needed_passages))},
         "conversation": lambda: features.conversation_features(graph, seeds),
         "speaker": lambda: features.speaker_features(graph, plan),
         "time": lambda: features.time_features(graph, plan),
@@ -53,6 +51,9 @@ def compute_features(query: QuerySimilarities, without: Collection[Part]) -> Fea
         "memories": lambda: graph_features.memory_features(graph, plan, seeds),
         "pagerank": lambda: graph_features.pagerank_features(graph, plan, seeds, similarity),
     }
+    if plan.is_request:  # the other features would be dropped
+        parts = {part: parts[part] for part in ("meaning", "speaker", "time", "memories")}
+        parts["entities"] = lambda: graph_features.expansion_features(graph, plan)
     for part, compute in parts.items():
         values |= {} if part in without else compute()
     return _for_request(values) if plan.is_request else values

@@ -1,15 +1,16 @@
 """Which events, preferences, facts and communities are relevant to a question."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from personagraph.graph.evidence import Evidence
 from personagraph.graph.index.vectors import cosines
 from personagraph.graph.topics import group_shares
 from personagraph.graphrag.retrieval.ranking import community_order
 from personagraph.graphrag.retrieval.retriever import Retrieval
 from personagraph.models.topics import SMALL_TALK
-from personagraph.queries import QueryPlan
 from personagraph.records import Community, Fact
-from personagraph.records.stored import Vectors
 
 # With the default embedder, a question and a text on another topic seldom reach this cosine.
 MIN_COSINE = 0.25
@@ -39,7 +40,8 @@ def is_relevant_event(retrieval: Retrieval, row: int) -> bool:
     terms, features = retrieval.plan.terms, retrieval.features
     if any(name in features and features[name][row] == 1 for name in ("expansion", "in the period")):
         return True
-    if _need(retrieval.plan, retrieval.graph.vectors.events([row]))[0] >= MIN_NEED:
+    needs = retrieval.plan.needs if retrieval.plan.is_request else None
+    if needs is not None and cosines(retrieval.graph.vectors.events([row]), needs)[0] >= MIN_NEED:
         return True
     shared = sum(row in retrieval.graph.keywords.rows_with(term) for term in terms)
     return bool(retrieval.similarity[row] >= MIN_COSINE or shared > MIN_TERM_SHARE * len(terms))
@@ -49,15 +51,18 @@ def rank_preferences(retrieval: Retrieval) -> list[tuple[int, bool]]:
     """Each preference's index in `graph.preferences`, the best first, and whether it is relevant at all."""
     graph, plan = retrieval.graph, retrieval.plan
     preferences, evidence = graph.preferences, graph.preference_evidence
-    by_quote, by_target = cosines(evidence.vectors, plan.vector), cosines(graph.target_vectors, plan.vector)
+    by_quote = evidence.cosines(retrieval.passages)
+    # An item has only the vector of its event.
+    by_name = graph.names.phrase_cosines((None if p.item else p.target for p in preferences), plan.vector)
+    by_target = np.where(np.isnan(by_name), by_quote, by_name)
     polarity = plan.polarity
     has_polarity = np.array([polarity in (None, p.polarity) for p in preferences], bool)
 
-    similarity = np.maximum(by_quote, by_target) + KEYWORD_BONUS * (evidence.targets.scores(plan.terms) > 0)
+    similarity = np.maximum(by_quote, by_target) + KEYWORD_BONUS * evidence.has_any(plan.terms)
     if len(retrieval.community_scores):
         by_community = retrieval.community_scores[graph.levels[0].labels[evidence.rows]]
         similarity += COMMUNITY_WEIGHT * np.maximum(by_community - similarity, 0)
-    need = _need(plan, evidence.vectors)
+    need = _need(retrieval, evidence)
     is_broad = plan.question.kind == "themes" or bool(polarity and not plan.question.focus)
     threshold = MIN_COSINE_FOR_RECALL if plan.is_recall else MIN_COSINE
     is_relevant = has_polarity & ((similarity >= threshold) | (need >= MIN_NEED) | is_broad)
@@ -69,7 +74,8 @@ def rank_preferences(retrieval: Retrieval) -> list[tuple[int, bool]]:
     scores += CONSTRAINT_BONUS * np.array([p.constraint for p in preferences])
     scores -= ITEM_PENALTY * np.array([bool(p.item) for p in preferences])
     scores += POLARITY_BONUS * has_polarity
-    return [(int(index), bool(is_relevant[index])) for index in np.argsort(-scores, kind="stable")]
+    order = np.argsort(-scores, kind="stable")
+    return list(zip(order.tolist(), is_relevant[order].tolist(), strict=True))
 
 
 def _topic_matches(retrieval: Retrieval) -> np.ndarray:
@@ -92,24 +98,24 @@ def relevant_facts(retrieval: Retrieval) -> list[Fact]:
     """The current facts that are close to the question, or to what a request needs. The best come first."""
     graph, plan = retrieval.graph, retrieval.plan
     evidence = graph.fact_evidence
-    scores = cosines(evidence.vectors, plan.vector) + KEYWORD_BONUS * (
-        evidence.targets.scores(plan.terms) > 0
-    )
-    need = _need(plan, evidence.vectors)
-    is_relevant = (scores >= MIN_COSINE + KEYWORD_BONUS / 2) | (need >= MIN_NEED)
-    return [graph.facts[i] for i in np.argsort(-scores - NEED_WEIGHT * need, kind="stable") if is_relevant[i]]
+    scores = evidence.cosines(retrieval.passages) + KEYWORD_BONUS * evidence.has_any(plan.terms)
+    need = _need(retrieval, evidence)
+    relevant = np.flatnonzero((scores >= MIN_COSINE + KEYWORD_BONUS / 2) | (need >= MIN_NEED))
+    order = np.argsort(-(scores + NEED_WEIGHT * need)[relevant], kind="stable")
+    return list(map(graph.facts.__getitem__, relevant[order].tolist()))
 
 
-def _need(plan: QueryPlan, vectors: Vectors) -> np.ndarray:
+def _need(retrieval: Retrieval, evidence: Evidence) -> np.ndarray:
     """How much a request needs each of these statements. It is 0 for any other question."""
-    return (
-        cosines(vectors, plan.needs) if plan.is_request and plan.needs is not None else np.zeros(len(vectors))
+    is_known = retrieval.plan.is_request and retrieval.plan.needs is not None
+    return evidence.cosines(retrieval.needed_passages) if is_known else np.zeros(len(evidence.slots))
+
+
+def relevant_communities(retrieval: Retrieval) -> Iterator[Community]:
+    """All top communities in the global mode, and otherwise those close to the question, the best first."""
+    graph, plan, scores = retrieval.graph, retrieval.plan, retrieval.community_scores
+    labels = (
+        i for i in community_order(plan, scores).tolist() if plan.mode == "global" or scores[i] >= MIN_COSINE
     )
-
-
-def relevant_communities(retrieval: Retrieval) -> list[Community]:
-    """All top communities in the global mode, and otherwise those close to the question."""
-    plan, scores = retrieval.plan, retrieval.community_scores
-    labels = (i for i in community_order(plan, scores) if plan.mode == "global" or scores[i] >= MIN_COSINE)
-    found = map(retrieval.graph.top_communities.get, labels)
-    return [community for community in found if community and community.topic != SMALL_TALK]
+    found = (graph.top_communities.get(i) if plan.mode == "global" else graph.community(i) for i in labels)
+    return (community for community in found if community and community.topic != SMALL_TALK)

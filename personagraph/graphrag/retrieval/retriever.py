@@ -46,10 +46,11 @@ class Retrieval(QuerySimilarities):
 def retrieve(graph: UserGraph, plan: QueryPlan, without: Collection[Part] = ()) -> Retrieval:
     """Score all of a user's events for a question, `without` some parts of the ranking."""
     query = compare(graph, plan)
+    compared = dict(vars(query))
     if not graph.history:
-        return Retrieval(**vars(query), features={}, scores=np.zeros(0))
+        return Retrieval(**compared, features={}, scores=np.zeros(0))
     features = compute_features(query, without)
-    return Retrieval(**vars(query), features=features, scores=score_events(query, features))
+    return Retrieval(**compared, features=features, scores=score_events(query, features))
 
 
 def rerank(retrieval: Retrieval, reranker: Reranker) -> Retrieval:

@@ -12,6 +12,7 @@ import numpy as np
 
 from personagraph.models.embedders import Embed, normalize
 from personagraph.records import InputError
+from personagraph.records.caching import cached_property
 from personagraph.records.stored import Vectors
 
 SMALL_TALK = "small talk"
@@ -44,7 +45,12 @@ class Classifier:
             normalize(vectors - self.mean) @ self.centres.T * vectors.any(axis=1, keepdims=True)
         )
 
-    @property
+    @cached_property
+    def group_names(self) -> list[str]:
+        """Each label's group, as records give it."""
+        return [topic_of(label).partition("/")[0] for label in self.labels]
+
+    @cached_property
     def groups(self) -> np.ndarray:
         """The number of each label's group."""
         return np.unique([label.partition("/")[0] for label in self.labels], return_inverse=True)[1]

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import asdict
 
 import numpy as np
+from msgspec import json
 from neo4j import Record
-from pydantic import TypeAdapter
 
 from personagraph.records import Extraction
 from personagraph.records.stored import CacheKey, Partition, Summary, Version
@@ -14,8 +14,6 @@ from personagraph.stores.neo4j import cypher
 from personagraph.stores.neo4j.database import Database, Transaction
 from personagraph.stores.neo4j.properties import Properties, digest
 from personagraph.stores.protocols import DerivedCache
-
-_EXTRACTION = TypeAdapter(Extraction)
 
 _OF_USER = "MATCH (n:PgSaved {user: $user, kind: $kind}) RETURN n {.*, saved: null} ORDER BY n.saved DESC"
 _BY_KEY = "UNWIND $keys AS key MATCH (n:PgSaved {key: key}) RETURN n {.*, saved: null}"
@@ -39,10 +37,18 @@ class Neo4jCache(DerivedCache):
         nodes = [
             _node("extraction", key.user, key.event, key.extractor)
             | key._asdict()
-            | {"found": to_json(_EXTRACTION, extraction)}
+            | {"found": to_json(extraction)}
             for key, extraction in extractions.items()
         ]
         self._database.run(_SAVE, nodes=nodes)
+
+    def snapshot(self, user: str) -> bytes | None:
+        found = self._database.column(_BY_KEY, keys=[digest("snapshot", user)])
+        return bytes(found[0]["archive"]) if found else None
+
+    def save_snapshot(self, user: str, snapshot: bytes, version: Version) -> None:
+        node = _node("snapshot", user) | {"archive": snapshot}
+        self._database.run(_SAVE_IF_CURRENT, nodes=[node], user=user, version=version.user)
 
     def partition(self, user: str) -> Partition | None:
         return next(iter(self._database.query(_OF_USER, _read_partition, user=user, kind="partition")), None)
@@ -54,6 +60,7 @@ class Neo4jCache(DerivedCache):
             "paths": [label for path in partition.paths.values() for label in path],
             "titles": list(partition.titles),
             "summaries": list(partition.summaries),
+            "topics": list(partition.topics),
         }
 
         def write(tx: Transaction) -> None:
@@ -104,14 +111,15 @@ def _node(kind: str, user: str, *identifiers: str) -> Properties:
 
 def _read_extraction(row: Record) -> tuple[CacheKey, Extraction]:
     (node,) = row
-    return CacheKey(*(node[name] for name in CacheKey._fields)), _EXTRACTION.validate_json(node["found"])
+    return CacheKey(*(node[name] for name in CacheKey._fields)), json.decode(node["found"], type=Extraction)
 
 
 def _read_partition(row: Record) -> Partition:
     (node,) = row
     paths = np.reshape(node["paths"], (len(node["events"]), -1)).tolist()
     by_event = dict(zip(node["events"], map(tuple, paths), strict=True))
-    return Partition(Version(*node["version"]), by_event, tuple(node["titles"]), tuple(node["summaries"]))
+    texts = (tuple(node.get(name, ())) for name in ("titles", "summaries", "topics"))
+    return Partition(Version(*node["version"]), by_event, *texts)
 
 
 def _read_summary(row: Record) -> Summary:

@@ -7,6 +7,7 @@ from importlib.resources import files
 from operator import itemgetter
 from typing import Any, TypeVar
 
+from msgspec import DecodeError
 from neo4j import Driver, GraphDatabase, ManagedTransaction, Record, Session
 from neo4j.exceptions import (
     AuthError,
@@ -133,5 +134,5 @@ class Database:
             raise StoreError(f"{self.name}: the server reports: {error.message}") from error
         except DriverError as error:
             raise StoreError(f"{self.name}: {error}. Check the address.") from error
-        except (ValidationError, KeyError) as error:
+        except (ValidationError, DecodeError, KeyError) as error:
             raise damaged_error(self.name) from error

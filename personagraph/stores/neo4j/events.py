@@ -1,6 +1,6 @@
 """Users' events in Neo4j."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from operator import attrgetter, itemgetter
 from typing import Any
@@ -25,6 +25,7 @@ _PAGE = """
 MATCH (n:PgEvent) WHERE n.user = $user AND n.order >= ''
 WITH n ORDER BY n.user {0}, n.order {0} SKIP $offset LIMIT $limit
 """
+_UNCHANGED = "MATCH (n:PgEvent) WHERE n.user = $user AND n.version < $version"
 _SESSION = "MATCH (n:PgEvent) USING INDEX n:PgEvent(thread, order) WHERE n.thread = $thread"
 _TURNS = f"""
 CALL () {{
@@ -82,8 +83,12 @@ class Neo4jEvents(EventStore):
         match = "MATCH (n:PgEvent) WHERE n.user = $user AND n.version >= $version"
         return self._matching(match, user=user, version=version.user)
 
+    def vectors(self, user: str, version: Version) -> Iterator[list[bytes]]:
+        query = f"{_UNCHANGED} RETURN n.vectors ORDER BY n.order"
+        yield self._database.column(query, user=user, version=version.user)
+
     def count_unchanged(self, user: str, version: Version) -> int:
-        query = "MATCH (n:PgEvent) WHERE n.user = $user AND n.version < $version RETURN count(n)"
+        query = f"{_UNCHANGED} RETURN count(n)"
         return sum(self._database.column(query, user=user, version=version.user))
 
     def log(self, users: Collection[str], since: str = "") -> list[Event]:

@@ -16,6 +16,6 @@ CREATE INDEX pg_removals IF NOT EXISTS FOR (n:PgRemoved) ON (n.version);
 CREATE CONSTRAINT pg_derived IF NOT EXISTS FOR (n:PgDerived) REQUIRE n.key IS UNIQUE;
 CREATE INDEX pg_derived_by_user IF NOT EXISTS FOR (n:PgDerived) ON (n.user);
 
-// The cache: partitions, LLM output, the vectors of names, and models across users.
+// The cache: snapshots, partitions, LLM output, the vectors of names, and models across users.
 CREATE CONSTRAINT pg_saved IF NOT EXISTS FOR (n:PgSaved) REQUIRE n.key IS UNIQUE;
 CREATE INDEX pg_saved_by_user IF NOT EXISTS FOR (n:PgSaved) ON (n.user, n.kind);

@@ -1,6 +1,7 @@
 """The default store: one SQLite file, with the tables of schema.sql."""
 
 import sqlite3
+import threading
 import warnings
 from contextlib import closing
 from pathlib import Path
@@ -9,12 +10,12 @@ from personagraph.records import StoreError
 from personagraph.records.settings import STORE_TIMEOUT
 from personagraph.records.stored import Counters, ModelIdentity
 from personagraph.stores.protocols import Store
+from personagraph.stores.sqlite import rows
 from personagraph.stores.sqlite.cache import SQLiteCache
 from personagraph.stores.sqlite.connections import BusyError
 from personagraph.stores.sqlite.database import SHORT_WAIT_SECONDS, Database
 from personagraph.stores.sqlite.documents import SQLiteDocuments
 from personagraph.stores.sqlite.events import SQLiteEvents
-from personagraph.stores.sqlite.rows import next_version
 
 
 class SQLiteStore(SQLiteEvents, SQLiteDocuments, SQLiteCache, Store):
@@ -22,6 +23,7 @@ class SQLiteStore(SQLiteEvents, SQLiteDocuments, SQLiteCache, Store):
 
     def __init__(self, location: str, *, migrate: bool = True, timeout: float = STORE_TIMEOUT) -> None:
         self._database = Database(location, migrate=migrate, timeout=timeout)
+        self._scrubbing = threading.Lock()
         try:
             self.scrub(SHORT_WAIT_SECONDS)
         except StoreError as error:
@@ -37,7 +39,7 @@ class SQLiteStore(SQLiteEvents, SQLiteDocuments, SQLiteCache, Store):
 
     def set_identity(self, identity: ModelIdentity) -> None:
         with self._database.writing() as db:
-            version = next_version(db)
+            version = rows.next_version(db)
             db.execute("UPDATE store SET embedder = ?, extractor = ?", identity)
             db.execute("UPDATE store SET shared_version = ?, reset_version = ?", (version, version))
 
@@ -45,9 +47,17 @@ class SQLiteStore(SQLiteEvents, SQLiteDocuments, SQLiteCache, Store):
         return Counters(*self._database.select("SELECT written, erased, shared_version FROM store")[0])
 
     def scrub(self, wait: float) -> None:
+        """Threads take turns, and one rewrite of the file serves all who forgot before it began."""
+        if self._unscrubbed_erasure():
+            with self._scrubbing:
+                self._scrub(wait)
+
+    def _scrub(self, wait: float) -> None:
         if not (erasure := self._unscrubbed_erasure()):
             return
         try:
+            with self._database.writing(wait) as db:
+                rows.drop_unused_analyses(db)
             self._database.vacuum(wait)
         except StoreError as error:
             is_busy = isinstance(error, BusyError)
@@ -68,7 +78,7 @@ class SQLiteStore(SQLiteEvents, SQLiteDocuments, SQLiteCache, Store):
             )
         return faults
 
-    def snapshot(self, path: Path) -> None:
+    def copy_to(self, path: Path) -> None:
         """Copy the store into an empty file, without any deleted byte."""
         with self._database.reading() as db, closing(sqlite3.connect(path)) as copy:
             db.backup(copy)

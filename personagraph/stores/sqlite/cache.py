@@ -3,18 +3,15 @@
 from collections.abc import Collection, Mapping
 
 import numpy as np
-from pydantic import TypeAdapter
+from msgspec import json
 
 from personagraph.records import Extraction
 from personagraph.records.stored import CacheKey, Partition, Summary, Version
 from personagraph.stores.common import read_vector, to_json, vector_bytes
 from personagraph.stores.protocols import IMPERSONAL, DerivedCache
 from personagraph.stores.sqlite.database import SHORT_WAIT_SECONDS, Database
+from personagraph.stores.sqlite.formats import is_older
 from personagraph.stores.sqlite.rows import read_version, select_in
-
-_EXTRACTION = TypeAdapter(Extraction)
-_PARTITION = TypeAdapter(Partition)
-_SUMMARY = TypeAdapter(Summary)
 
 _EXTRACTIONS = "SELECT record, user, event, extractor, basis FROM extractions"
 
@@ -33,26 +30,36 @@ class SQLiteCache(DerivedCache):
         return dict(self._database.parse(_read_extraction, found))
 
     def save_extractions(self, extractions: Mapping[CacheKey, Extraction]) -> None:
-        rows = [(*key, to_json(_EXTRACTION, extraction)) for key, extraction in extractions.items()]
+        rows = [(*key, to_json(extraction)) for key, extraction in extractions.items()]
         with self._database.writing() as db:
             db.executemany("REPLACE INTO extractions VALUES (?, ?, ?, ?, ?)", rows)
 
+    def snapshot(self, user: str) -> bytes | None:
+        query = "SELECT CAST(archive AS BLOB) FROM snapshots WHERE user = ?"
+        with self._database.reading() as db:
+            return None if is_older(db, 3) else next((row[0] for row in db.execute(query, (user,))), None)
+
+    def save_snapshot(self, user: str, snapshot: bytes, version: Version) -> None:
+        with self._database.writing(SHORT_WAIT_SECONDS) as db:
+            if read_version(db, user).user == version.user:
+                db.execute("REPLACE INTO snapshots VALUES (?, ?)", (user, snapshot))
+
     def partition(self, user: str) -> Partition | None:
         found = self._database.select("SELECT record FROM partitions WHERE user = ?", user)
-        return self._database.parse(_PARTITION.validate_json, found)[0] if found else None
+        return self._database.parse(json.Decoder(Partition).decode, found)[0] if found else None
 
     def save_partition(self, user: str, partition: Partition) -> None:
-        row = user, to_json(_PARTITION, partition)
+        row = user, json.encode(partition).decode()
         with self._database.writing(SHORT_WAIT_SECONDS) as db:
             if read_version(db, user) == partition.version:
                 db.execute("REPLACE INTO partitions VALUES (?, ?)", row)
 
     def summaries(self, user: str) -> list[Summary]:
         found = self._database.select("SELECT record FROM summaries WHERE user = ? ORDER BY rowid DESC", user)
-        return self._database.parse(_SUMMARY.validate_json, found)
+        return self._database.parse(json.Decoder(Summary).decode, found)
 
     def save_summary(self, user: str, summary: Summary, version: Version) -> None:
-        row = user, summary.community, to_json(_SUMMARY, summary)
+        row = user, summary.community, to_json(summary)
         with self._database.writing() as db:
             if read_version(db, user).user == version.user:
                 db.execute("REPLACE INTO summaries VALUES (?, ?, ?)", row)
@@ -85,4 +92,4 @@ class SQLiteCache(DerivedCache):
 
 
 def _read_extraction(record: str, *key: str) -> tuple[CacheKey, Extraction]:
-    return CacheKey(*key), _EXTRACTION.validate_json(record)
+    return CacheKey(*key), json.decode(record, type=Extraction)

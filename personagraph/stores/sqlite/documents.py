@@ -7,6 +7,7 @@ from personagraph.records.stored import StoredDocument, Version
 from personagraph.stores.protocols import DocumentStore
 from personagraph.stores.sqlite import rows
 from personagraph.stores.sqlite.database import Database
+from personagraph.stores.sqlite.formats import is_older
 from personagraph.text.terms import phrase_key
 
 
@@ -46,7 +47,7 @@ class SQLiteDocuments(DocumentStore):
         with self._database.reading() as db:
             if db.execute("SELECT shared_version FROM store").fetchone()[0] == since.shared:
                 return set()
-            if db.execute("PRAGMA user_version").fetchone()[0] == 1:  # this format records no changes
+            if is_older(db, 2):  # which records no changes
                 return None
             if db.execute("SELECT reset_version FROM store").fetchone()[0] > since.shared:
                 return None

@@ -1,6 +1,6 @@
 """Users' events in SQLite, and erasing them with all that was derived from them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from operator import attrgetter
 from sqlite3 import Connection
 from typing import Any
@@ -11,15 +11,15 @@ from personagraph.stores.protocols import IMPERSONAL, Change, EventStore
 from personagraph.stores.sqlite import rows
 from personagraph.stores.sqlite.database import Database
 
-_EVENTS = "SELECT position, previous, record, analysis, vectors FROM events WHERE user = ?"
-_TURNS = f"{_EVENTS} AND kind = 'message' AND session IS ?"
-_PUT_EVENT = "REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+VECTORS_PER_BATCH = 4096
+
+_TURNS = "AND kind = 'message' AND session IS ?"
 _PUT_TOMBSTONES = "REPLACE INTO tombstones VALUES (?, ?)"
 _PUT_USER = """
 INSERT INTO users VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE
 SET version = excluded.version, last_position = max(last_position, excluded.last_position)
 """
-_DERIVED_TABLES = ("partitions", "summaries", "names")
+_DERIVED_TABLES = ("snapshots", "partitions", "summaries", "names")
 
 
 class SQLiteEvents(EventStore):
@@ -34,14 +34,26 @@ class SQLiteEvents(EventStore):
             return rows.read_version(db, user)
 
     def events(self, user: str, ids: Collection[str] | None = None) -> list[StoredEvent]:
-        if ids is None:
-            return self._in_order(self._database.select(_EVENTS, user))
         with self._database.reading() as db:
-            found = rows.select_in(db, f"{_EVENTS} AND id IN", [user], ids)
-        return self._in_order(found)
+            if ids is None:
+                found = db.execute(f"{_events(db)} ORDER BY sort_key", (user,)).fetchall()
+            else:
+                found = rows.select_in(db, f"{_events(db)} AND id IN", [user], ids)
+        return self._parsed(found) if ids is None else self._in_order(found)
 
     def events_since(self, user: str, version: Version) -> list[StoredEvent]:
-        return self._in_order(self._database.select(f"{_EVENTS} AND version > ?", user, version.user))
+        with self._database.reading() as db:
+            found = db.execute(f"{_events(db)} AND version > ?", (user, version.user)).fetchall()
+        return self._in_order(found)
+
+    def vectors(self, user: str, version: Version) -> Iterator[list[bytes]]:
+        with self._database.reading() as db:
+            query = (
+                f"SELECT {rows.analysis_column(db, 'vectors')} FROM events WHERE user = ? AND +version <= ?"
+            )
+            cursor = db.execute(f"{query} ORDER BY sort_key", (user, version.user))
+            while found := cursor.fetchmany(VECTORS_PER_BATCH):
+                yield [blob for (blob,) in found]
 
     def count_unchanged(self, user: str, version: Version) -> int:
         query = "SELECT count(*) FROM events WHERE user = ? AND version <= ?"
@@ -60,12 +72,13 @@ class SQLiteEvents(EventStore):
 
     def turns(self, user: str, session: str | None, first: str, last: str) -> list[StoredEvent]:
         with self._database.reading() as db:
+            query = f"{_events(db)} {_TURNS}"
             found = [
                 *db.execute(
-                    f"{_TURNS} AND sort_key < ? ORDER BY sort_key DESC LIMIT 1", (user, session, first)
+                    f"{query} AND sort_key < ? ORDER BY sort_key DESC LIMIT 1", (user, session, first)
                 ),
-                *db.execute(f"{_TURNS} AND sort_key BETWEEN ? AND ?", (user, session, first, last)),
-                *db.execute(f"{_TURNS} AND sort_key > ? ORDER BY sort_key LIMIT 1", (user, session, last)),
+                *db.execute(f"{query} AND sort_key BETWEEN ? AND ?", (user, session, first, last)),
+                *db.execute(f"{query} AND sort_key > ? ORDER BY sort_key LIMIT 1", (user, session, last)),
             ]
         return self._in_order(found)
 
@@ -75,15 +88,15 @@ class SQLiteEvents(EventStore):
         )
 
     def commit(self, changes: Sequence[Change]) -> bool:
-        new_rows = rows.event_rows([stored for change in changes for stored in change.events])
+        new_rows = rows.EventRows(events := [stored for change in changes for stored in change.events])
         with self._database.writing() as db:
             if any(rows.read_version(db, change.user).user != change.based_on.user for change in changes):
                 return False
             if effective := [change for change in changes if _erase_events(db, change) or change.events]:
                 version = rows.next_version(db)
                 db.executemany(_PUT_USER, ((c.user, version, c.last_position) for c in effective))
-                db.executemany(_PUT_EVENT, ((*row, version) for row in new_rows))
-                db.execute("UPDATE store SET written = written + ?", (len(new_rows),))
+                new_rows.put(db, version)
+                db.execute("UPDATE store SET written = written + ?", (len(events),))
             return True
 
     def tombstones(self, user: str) -> bytes:
@@ -105,7 +118,15 @@ class SQLiteEvents(EventStore):
             return count
 
     def _in_order(self, found: list[Any]) -> list[StoredEvent]:
-        return sorted(self._database.parse(rows.read_stored_event, found), key=attrgetter("order"))
+        return sorted(self._parsed(found), key=attrgetter("order"))
+
+    def _parsed(self, found: list[Any]) -> list[StoredEvent]:
+        return self._database.parse(rows.read_stored_events, [[found]])[0]
+
+
+def _events(db: Connection) -> str:
+    analysis = ", ".join(rows.analysis_column(db, name) for name in ("analysis", "vectors"))
+    return f"SELECT position, previous, record, {analysis} FROM events WHERE user = ?"
 
 
 def _erase_events(db: Connection, change: Change) -> bool:

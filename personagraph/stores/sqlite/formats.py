@@ -18,13 +18,27 @@ def _track_document_changes(db: Connection) -> None:
     db.execute("CREATE INDEX document_changes_by_version ON document_changes (version)")
 
 
-def _index_order(db: Connection) -> None:
+def _add_shared_analyses_and_snapshots(db: Connection) -> None:
+    """The events that are there keep their own analyses, until a rebuild."""
     db.execute("CREATE INDEX event_order ON events (user, sort_key)")
+    db.execute("ALTER TABLE events ADD COLUMN shared_analysis INTEGER")
+    db.execute(
+        "CREATE TABLE analyses (id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE,"
+        " analysis TEXT NOT NULL, vectors BLOB NOT NULL)"
+    )
+    db.execute("CREATE TABLE snapshots (user TEXT PRIMARY KEY, archive BLOB NOT NULL)")
+
+
+def is_older(db: Connection, version: int) -> bool:
+    return bool(db.execute("PRAGMA user_version").fetchone()[0] < version)
 
 
 # By the format that each starts from. Keep a store of every format in tests/stores/formats/.
 # A read-only file cannot be migrated, so every read must also work on the older formats.
-MIGRATIONS: Mapping[int, Callable[[Connection], object]] = {1: _track_document_changes, 2: _index_order}
+MIGRATIONS: Mapping[int, Callable[[Connection], object]] = {
+    1: _track_document_changes,
+    2: _add_shared_analyses_and_snapshots,
+}
 
 
 def format_of(db: Connection, name: str) -> int:

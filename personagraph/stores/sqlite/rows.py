@@ -2,19 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC
+from functools import lru_cache
+from hashlib import blake2b
 from sqlite3 import Connection
 from typing import Any
 
-from pydantic import TypeAdapter
+from msgspec import json
 
 from personagraph.records import Document, Event, Extraction
 from personagraph.records.stored import Analysis, ModelIdentity, Span, StoredDocument, StoredEvent, Version
 from personagraph.stores.common import read_vectors, to_json, vector_bytes
 from personagraph.stores.protocols import batches
+from personagraph.stores.sqlite.formats import is_older
 
 # Older versions of SQLite allow a statement 999 parameters.
 MAX_PARAMETERS = 512
+CACHED_ANALYSES = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +29,9 @@ class _AnalysisRecord:
     made_by: ModelIdentity
 
 
-_ANALYSIS = TypeAdapter(_AnalysisRecord)
-_DOCUMENT = TypeAdapter(Document)
-_EVENT = TypeAdapter(Event)
+_ANALYSIS = json.Decoder(_AnalysisRecord)
+_DOCUMENT = json.Decoder(Document)
+_EVENT = json.Decoder(Event)
 
 
 def read_version(db: Connection, user: str) -> Version:
@@ -50,46 +53,90 @@ def select_in(db: Connection, query: str, parameters: Sequence[str], values: Ite
     return found
 
 
-def event_rows(events: Sequence[StoredEvent]) -> list[tuple[Any, ...]]:
-    """Rows of the table `events`, without the version. An analysis that events share is encoded once."""
-    cells = {analysis: _analysis_cells(analysis) for analysis in {stored.analysis for stored in events}}
-    return [(*_event_cells(stored), *cells[stored.analysis]) for stored in events]
+class EventRows:
+    """Events as rows, made before the transaction that writes them. An analysis is encoded once."""
+
+    def __init__(self, events: Sequence[StoredEvent]) -> None:
+        self._analyses = {each: _analysis_cells(each) for each in {stored.analysis for stored in events}}
+        self._events = [
+            (_event_cells(stored), stored.analysis, _is_about_item(stored.event)) for stored in events
+        ]
+
+    def put(self, db: Connection, version: int) -> None:
+        shared = {each for _, each, is_shared in self._events if is_shared}
+        ids = {each: _shared_id(db, *self._analyses[each]) for each in shared}
+        db.executemany(
+            "REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                (*cells, "", b"", version, ids[each])
+                if is_shared
+                else (*cells, *self._analyses[each], version, None)
+                for cells, each, is_shared in self._events
+            ),
+        )
 
 
-def read_stored_event(
-    position: int, previous: str | None, record: str, analysis: str, vectors: bytes
-) -> StoredEvent:
-    event = read_event(record)
-    return StoredEvent(event, position, previous=previous, analysis=_read_analysis(analysis, vectors))
+def analysis_column(db: Connection, name: str) -> str:
+    """The expression for an event's `analysis` or `vectors`, be they its own or shared."""
+    shared = f"(SELECT {name} FROM analyses WHERE analyses.id = shared_analysis)"
+    return name if is_older(db, 3) else f"coalesce({shared}, {name})"
+
+
+def drop_unused_analyses(db: Connection) -> None:
+    """An item's name may be known only from an event that was forgotten."""
+    if not is_older(db, 3):
+        used = "SELECT shared_analysis FROM events WHERE shared_analysis IS NOT NULL"
+        db.execute(f"DELETE FROM analyses WHERE id NOT IN ({used})")
+
+
+def read_stored_events(found: Iterable[tuple[int, str | None, str, str, bytes]]) -> list[StoredEvent]:
+    """Events that had one analysis in the store have one in memory too."""
+    read_analysis = lru_cache(CACHED_ANALYSES)(_read_analysis)
+    return [
+        StoredEvent(
+            read_event(record), position, previous=previous, analysis=read_analysis(analysis, vectors)
+        )
+        for position, previous, record, analysis, vectors in found
+    ]
 
 
 def read_event(record: str) -> Event:
-    event = _EVENT.validate_json(record)
-    if event.time:  # pydantic has a UTC of its own, and `replace` would triple the time that this takes
-        object.__setattr__(event, "time", event.time.astimezone(UTC))
-    return event
+    return _EVENT.decode(record)
 
 
 def document_row(stored: StoredDocument) -> tuple[Any, ...]:
-    return stored.document.id, to_json(_DOCUMENT, stored.document), *_analysis_cells(stored.analysis)
+    return stored.document.id, to_json(stored.document), *_analysis_cells(stored.analysis)
 
 
 def read_document(record: str, analysis: str, vectors: bytes) -> StoredDocument:
-    return StoredDocument(_DOCUMENT.validate_json(record), _read_analysis(analysis, vectors))
+    return StoredDocument(_DOCUMENT.decode(record), _read_analysis(analysis, vectors))
+
+
+def _is_about_item(event: Event) -> bool:
+    return not event.text or event.kind not in ("message", "note", "search", "rating")
+
+
+def _shared_id(db: Connection, analysis: str, vectors: bytes) -> int:
+    digest = blake2b(analysis.encode() + vectors, digest_size=16).digest()
+    if known := db.execute("SELECT id FROM analyses WHERE digest = ?", (digest,)).fetchone():
+        return int(known[0])
+    return (
+        db.execute("INSERT INTO analyses VALUES (NULL, ?, ?, ?)", (digest, analysis, vectors)).lastrowid or 0
+    )
 
 
 def _event_cells(stored: StoredEvent) -> tuple[Any, ...]:
     event = stored.event
     keys = event.user, event.id, event.kind, event.session, stored.order
-    return *keys, stored.position, stored.previous, to_json(_EVENT, event)
+    return *keys, stored.position, stored.previous, to_json(event)
 
 
 def _analysis_cells(analysis: Analysis) -> tuple[str, bytes]:
     record = _AnalysisRecord(analysis.extraction, analysis.passages, analysis.made_by)
-    return to_json(_ANALYSIS, record), vector_bytes(analysis.vectors)
+    return to_json(record), vector_bytes(analysis.vectors)
 
 
 def _read_analysis(text: str, blob: bytes) -> Analysis:
-    record = _ANALYSIS.validate_json(text)
+    record = _ANALYSIS.decode(text)
     vectors = read_vectors(blob, len(record.passages))
     return Analysis(record.extraction, record.passages, vectors, record.made_by)

@@ -20,6 +20,7 @@ CREATE TABLE users (
 );
 
 -- `record` and `analysis` are JSON. `vectors` holds little-endian float16, one row a passage.
+-- An event with a `shared_analysis` leaves the last two empty.
 CREATE TABLE events (
     user TEXT NOT NULL,
     id TEXT NOT NULL,
@@ -32,11 +33,20 @@ CREATE TABLE events (
     analysis TEXT NOT NULL,
     vectors BLOB NOT NULL,
     version INTEGER NOT NULL,
+    shared_analysis INTEGER,
     PRIMARY KEY (user, id)
 );
 CREATE INDEX writes ON events (user, version);
 CREATE INDEX event_order ON events (user, sort_key);
 CREATE INDEX turns ON events (user, session, sort_key) WHERE kind = 'message';
+
+-- The analyses of items' names and descriptions, which many events have in common.
+CREATE TABLE analyses (
+    id INTEGER PRIMARY KEY,
+    digest BLOB NOT NULL UNIQUE,
+    analysis TEXT NOT NULL,
+    vectors BLOB NOT NULL
+);
 
 -- A salt, and a digest of each event that was forgotten.
 CREATE TABLE tombstones (
@@ -73,6 +83,11 @@ CREATE TABLE extractions (
     basis TEXT NOT NULL,
     record TEXT NOT NULL,
     PRIMARY KEY (user, event, extractor)
+);
+
+CREATE TABLE snapshots (
+    user TEXT PRIMARY KEY,
+    archive BLOB NOT NULL
 );
 
 CREATE TABLE partitions (

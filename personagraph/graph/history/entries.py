@@ -1,13 +1,14 @@
-"""The entries of a user's history, and how evidence decays with age."""
+"""One entry of a user's history."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
+from typing import NamedTuple
 
 from personagraph.extractors.statements.claims import ANY_ROLE
 from personagraph.extractors.statements.roles import PRONOUNS, is_name
 from personagraph.graph.confidence import MIN_CONFIDENCE
-from personagraph.records import Claim, Event, Extraction, Mention, Polarity
+from personagraph.records import Claim, Event, Extraction, Polarity
 from personagraph.records.caching import cached_property
 from personagraph.records.events import RETRACTION, SET_FACT, TRIPLE, full_text
 from personagraph.records.extraction import THE_USER
@@ -42,10 +43,12 @@ VALUE_TYPES = {
 }
 
 
-class StatedMention(Mention):
-    """A mention whose type follows from a relation: what one lives in is a place."""
+class EntityMention(NamedTuple):
+    """A mention. Its type `is_stated` if it follows from a relation: what one lives in is a place."""
 
-    __slots__ = ()
+    name: str
+    type: str = "concept"
+    is_stated: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +102,8 @@ class HistoryEntry:
         """All facts that the event states. A favourite is one too."""
         if corrected := self.corrected_claim:
             return (corrected,) if not self.retracted_taste else ()
+        if not self.extraction.signals:
+            return self.extraction.claims
         favourites = (
             Claim(
                 THE_USER, "_".join(["favourite", *kind.split()]), s.target, s.quote, confidence=s.confidence
@@ -120,18 +125,18 @@ class HistoryEntry:
         return (*self.event.tags, *(self.document.document.tags if self.document else ()))
 
     @cached_property
-    def mentions(self) -> tuple[Mention, ...]:
+    def mentions(self) -> tuple[EntityMention, ...]:
         """The event's item and tags, and everything that its text, its facts and its document mention."""
         analyses = [self.stored.analysis, *([self.document.analysis] if self.document else [])]
-        named = (mention for analysis in analyses for mention in analysis.extraction.mentions)
-        item = [Mention(self.item_name, "item")] if self.item_name else []
+        named = (EntityMention(m.name, m.type) for analysis in analyses for m in analysis.extraction.mentions)
+        item = [EntityMention(self.item_name, "item")] if self.item_name else []
         stated = (
             m
             for claim in self.claims
             if claim.confidence >= MIN_CONFIDENCE
             for m in _mentions(claim, self.event.speaker)
         )
-        return (*item, *(Mention(tag, "category") for tag in self.tags), *named, *stated)
+        return (*item, *(EntityMention(tag, "category") for tag in self.tags), *named, *stated)
 
     @cached_property
     def text(self) -> str:
@@ -178,29 +183,16 @@ class HistoryEntry:
         return f"{role} {speaker}" if speaker and role == "tool" else speaker or role
 
 
-def _mentions(claim: Claim, speaker: str | None) -> Iterator[Mention]:
+def _mentions(claim: Claim, speaker: str | None) -> Iterator[EntityMention]:
     """To say "I" is not to mention oneself."""
     if claim.subject not in (THE_USER, speaker, *PRONOUNS):
-        yield Mention(claim.subject, "name" if is_name(claim.subject) else "concept")
+        yield EntityMention(claim.subject, "name" if is_name(claim.subject) else "concept")
     kind = VALUE_TYPES.get(claim.relation, "person" if claim.relation.startswith("has_") else "concept")
     if kind and claim.value:
-        yield Mention(claim.value) if kind == "concept" else StatedMention(claim.value, kind)
+        yield EntityMention(claim.value, kind, is_stated=kind != "concept")
 
 
 def _rating_text(event: Event) -> str:
     if event.kind != "rating":
         return ""
     return f"{event.value:g} out of {event.scale[1]:g}" if event.scale else f"at {event.value:g}"
-
-
-@dataclass(frozen=True, slots=True)
-class Decay:
-    """Gives the weight of evidence from a given time, as of `now`. An event with no time keeps weight 1."""
-
-    now: datetime | None
-    half_life_days: float
-
-    def __call__(self, time: datetime | None) -> float:
-        if not (time and self.now):
-            return 1.0
-        return float(0.5 ** ((self.now - time).total_seconds() / 86_400 / self.half_life_days))
