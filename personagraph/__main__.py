@@ -1,3 +1,3 @@
-from personagraph.cli import main
+from personagraph.cli import run
 
-main()
+run()

@@ -11,7 +11,7 @@ from dataclasses import replace
 from importlib.resources import files
 from typing import Any, get_type_hints
 
-from pydantic import ConfigDict, Field, ValidationError, create_model
+import pydantic  # it loads each name at its first use
 from pydantic_core import to_json
 
 from personagraph.graph.constraints.offers import text_offer
@@ -41,7 +41,9 @@ class Tool:
             raise InputError(f"A tool is a named function that is not async, not {function!r}.")
         self._function = function
         try:
-            self._model = create_model(self.name, __config__=ConfigDict(extra="forbid"), **_fields(function))
+            self._model = pydantic.create_model(
+                self.name, __config__=pydantic.ConfigDict(extra="forbid"), **_fields(function)
+            )
             parameters = self._model.model_json_schema()
         except (TypeError, NameError, ValueError, RuntimeError) as error:
             raise InputError(f"The parameters of {self.name} must have JSON types: {error}") from error
@@ -53,7 +55,7 @@ class Tool:
         text = (arguments or "{}") if isinstance(arguments, str) else json.dumps(arguments, default=str)
         try:
             valid = self._model.model_validate_json(text)
-        except ValidationError as error:
+        except pydantic.ValidationError as error:
             errors = ((".".join(map(str, each["loc"])), each["msg"]) for each in error.errors())
             faults = (f"{location or 'the arguments'}: {message}" for location, message in errors)
             raise InputError(f"Bad arguments for {self.name}. {'; '.join(faults)}.") from None
@@ -129,5 +131,5 @@ def _fields(function: Callable[..., object]) -> dict[str, Any]:
     for index, (name, parameter) in enumerate(inspect.signature(function).parameters.items()):
         if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             default = ... if parameter.default is parameter.empty else parameter.default
-            fields[f"argument_{index}"] = hints.get(name, Any), Field(default, alias=name)
+            fields[f"argument_{index}"] = hints.get(name, Any), pydantic.Field(default, alias=name)
     return fields

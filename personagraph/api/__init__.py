@@ -4,4 +4,4 @@ from personagraph.api.functions import backup_store, check_store, copy_store, pr
 from personagraph.api.graph import PersonaGraph
 from personagraph.api.session import Session
 from personagraph.api.user import User
-from personagraph.runtime.tools import Tools
+from personagraph.records.results import Tools

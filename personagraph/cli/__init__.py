@@ -1,5 +1,6 @@
 """The `personagraph` command."""
 
+import gc
 import io
 import sys
 
@@ -9,6 +10,8 @@ from personagraph.cli import admin, build, demo, query, tools
 from personagraph.cli.output import print_problem, warnings_on_stderr
 from personagraph.records import PersonaGraphError
 
+OBJECTS_BETWEEN_COLLECTIONS = 500_000
+
 app = typer.Typer(
     help="Build a knowledge graph of each user's logs, and ask it questions.",
     no_args_is_help=True,
@@ -17,6 +20,15 @@ app = typer.Typer(
 )
 for commands in (demo, build, query, tools, admin):
     app.add_typer(commands.app)
+
+
+def run() -> None:
+    """The program's entry point. Imports make many objects and no garbage, so collections start late."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        main()
+    finally:
+        gc.freeze()  # the process ends, and need not search its objects once more
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -21,12 +21,15 @@ from personagraph.records.events import full_text, text_with_tags
 from personagraph.records.stored import Analysis, ModelIdentity, Span, Vectors
 from personagraph.text.passages import passages
 from personagraph.text.redaction import redacted
+from personagraph.text.terms import condensed
 
 # Logs repeat their items' names, so the vectors of recent texts are cached. These take about 20 MB.
 CACHED_TEXTS = 20_000
 MAX_CACHED_CHARACTERS = 2000
 # A document is given to the extractors in pages of this length, which spaCy can tag whole.
 PAGE_CHARACTERS = 10_000
+# The passages of a generated text that begin within this much of it are embedded whole.
+WHOLE_CHARACTERS = 200
 
 
 class _Input(NamedTuple):
@@ -34,6 +37,12 @@ class _Input(NamedTuple):
 
     text: str
     turns: Sequence[Turn]
+    is_generated: bool = False
+
+    def embedded(self, span: Span) -> str:
+        """Long replies are most of a chat's text. Past a reply's start, only its words of content count."""
+        passage = self.text[slice(*span)]
+        return condensed(passage) if self.is_generated and span[0] >= WHOLE_CHARACTERS else passage
 
 
 class Analyser:
@@ -138,8 +147,8 @@ class Analyser:
         spans = list(map(_with_quotes, inputs, spans, extractions))
         vectors |= self._embeddings.by_text(t for t in _passage_texts(inputs, spans) if t not in vectors)
         analyses = []
-        for (text, _), own, extraction in zip(inputs, spans, extractions, strict=True):
-            matrix = np.array([vectors[text[start:end]] for start, end in own], np.float16)
+        for source, own, extraction in zip(inputs, spans, extractions, strict=True):
+            matrix = np.array([vectors[source.embedded(span)] for span in own], np.float16)
             analyses.append(Analysis(extraction, tuple(own), matrix, self.identity))
         return analyses
 
@@ -154,7 +163,7 @@ def _cache_key(turn: Turn) -> object:
 
 
 def _turn_input(turn: Turn) -> _Input:
-    return _Input(_embedded_text(turn.event), [turn])
+    return _Input(_embedded_text(turn.event), [turn], turn.event.role in ("assistant", "tool"))
 
 
 def _embedded_text(event: Event) -> str:
@@ -190,7 +199,7 @@ def _checked(extractor: str, results: Sequence[Extraction], turns: int) -> list[
 
 
 def _passage_texts(inputs: Sequence[_Input], spans: Sequence[Sequence[Span]]) -> list[str]:
-    return [text[start:end] for (text, _), own in zip(inputs, spans, strict=True) for start, end in own]
+    return [source.embedded(span) for source, own in zip(inputs, spans, strict=True) for span in own]
 
 
 def _with_quotes(source: _Input, spans: Sequence[Span], extraction: Extraction) -> list[Span]:

@@ -4,7 +4,6 @@ import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
 from pydantic_core import to_json
 
 from personagraph.logs.cells import TEXT_PART_TYPES, is_empty, to_metadata
@@ -51,7 +50,7 @@ class ChatTurn(NamedTuple):
 
 def read_messages(messages: object) -> list[ChatTurn]:
     """The turns of a list of messages, or of one. System prompts, thinking and images are left out."""
-    if isinstance(messages, str | Mapping | BaseModel) or _is_pair(messages):
+    if isinstance(messages, str) or _has_fields(messages) or _is_pair(messages):
         messages = [messages]
     if isinstance(messages, bytes) or not isinstance(messages, Iterable):
         raise InputError(f"Messages come in a list, not a {type(messages).__name__}.")
@@ -64,6 +63,11 @@ def read_messages(messages: object) -> list[ChatTurn]:
     tools = {str(call["id"]): call["name"] for turn in turns for call in turn.calls}
     named = (t._replace(name=t.name or tools.get(str(t.call_id))) if t.call_id else t for t in turns)
     return [turn for turn in named if turn.role != "system" and (turn.text.strip() or turn.calls)]
+
+
+def _has_fields(value: Any) -> bool:
+    """The three libraries' own objects are pydantic's."""
+    return isinstance(value, Mapping) or hasattr(value, "model_dump")
 
 
 def _is_pair(value: object) -> bool:
@@ -80,8 +84,8 @@ def _as_mapping(message: object) -> Mapping[str, Any]:
     return {**data, "type": fields.get("type")} if isinstance(data := fields.get("data"), dict) else fields
 
 
-def _fields(value: object, fault: str) -> Mapping[str, Any]:
-    if not isinstance(value, Mapping | BaseModel):
+def _fields(value: Any, fault: str) -> Mapping[str, Any]:
+    if not _has_fields(value):
         raise ValueError(fault)
     return dict(value)
 

@@ -1,10 +1,10 @@
 """The results of searches, questions and predictions."""
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
 from operator import add
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from typing_extensions import TypedDict  # pydantic cannot describe that of Python 3.11
 
@@ -187,3 +187,16 @@ class Prediction(Generic[T]):
     why: str
     evidence: tuple[str, ...] = ()
     usage: Usage = Usage()
+
+
+class Tools(NamedTuple):
+    """One user's graph as tools for an agent of your own. Get it from `User.tools`.
+
+    Attributes:
+        schemas: The tools' descriptions, to pass as OpenAI's `tools=`.
+        dispatch: `dispatch(name, arguments)` runs a call and returns its result as JSON. The arguments are
+            a mapping or JSON text. An unknown name or invalid arguments raise `InputError`.
+    """
+
+    schemas: list[dict[str, Any]]
+    dispatch: Callable[[str, str | Mapping[str, Any]], str]

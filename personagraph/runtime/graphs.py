@@ -74,7 +74,7 @@ class _CachedUser:
     version: Version
     current: _Loaded
     query_vectors: EmbeddingCache
-    snapshot_due: int = snapshots.MIN_EVENTS
+    snapshot_due: int
     has_snapshot: bool = False
     past: _Loaded | None = None
 
@@ -222,7 +222,7 @@ class GraphService:
         if self._embed_leftovers(user, history):
             return None
         graph = UserGraph(version=version, half_life_days=self._half_life_days).extended(history)
-        return _CachedUser(version, _Loaded(graph), self._new_query_cache())
+        return _CachedUser(version, _Loaded(graph), self._new_query_cache(), snapshots.MIN_EVENTS)
 
     def _new_query_cache(self) -> EmbeddingCache:
         return EmbeddingCache(self._writer.analyser.embed, CACHED_QUERY_TEXTS)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -12,6 +12,7 @@ from personagraph.models.topics import topics_named
 from personagraph.queries.filters import FIELDS, OPERATORS, parse_filters
 from personagraph.records import Document, Event, Fact, Hit, InputError, Preference
 from personagraph.records.extraction import THE_USER
+from personagraph.records.results import Tools
 from personagraph.records.settings import field_key
 from personagraph.runtime import corrections
 from personagraph.runtime.graphs import Parts
@@ -39,19 +40,6 @@ DocumentFilters = Annotated[
 MAX_HIT_CHARACTERS = 1000
 MAX_PREFERENCES = 50
 MAX_FACTS = 50
-
-
-class Tools(NamedTuple):
-    """One user's graph as tools for an agent of your own. Get it from `User.tools`.
-
-    Attributes:
-        schemas: The tools' descriptions, to pass as OpenAI's `tools=`.
-        dispatch: `dispatch(name, arguments)` runs a call and returns its result as JSON. The arguments are
-            a mapping or JSON text. An unknown name or invalid arguments raise `InputError`.
-    """
-
-    schemas: list[dict[str, Any]]
-    dispatch: Callable[[str, str | Mapping[str, Any]], str]
 
 
 def tools_for(queries: QueryService) -> Tools:

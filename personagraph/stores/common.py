@@ -31,13 +31,16 @@ def to_json(record: object) -> str:
 
 
 def _without_defaults(value: Any) -> Any:
-    if type(value) is tuple:
-        return list(map(_without_defaults, value))
     kind: type = type(value)
+    if kind is tuple:
+        return list(map(_without_defaults, value))
     if (defaults := _defaults(kind)) is None:
         return value
-    own = ((name, getattr(value, name), default) for name, default in defaults)
-    return {name: _without_defaults(each) for name, each, default in own if each != default}
+    return {
+        name: each if type(each) is str else _without_defaults(each)
+        for name, default in defaults
+        if (each := getattr(value, name)) != default
+    }
 
 
 @cache

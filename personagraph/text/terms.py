@@ -1,6 +1,7 @@
 """Normalizing words and phrases, for keyword search and for comparing names."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -44,6 +45,14 @@ def words(text: str) -> list[str]:
 def terms(text: str) -> list[str]:
     """Return the stems of the words that are not stop words."""
     return stems([word for word in words(text) if word not in STOPWORDS])
+
+
+def condensed(text: str) -> str:
+    """Return the text without stop words, markup and repeated words: about half as many tokens."""
+    pieces = (piece.strip(string.punctuation) for piece in text.split())
+    return (
+        " ".join(dict.fromkeys(piece for piece in pieces if piece and piece.lower() not in STOPWORDS)) or text
+    )
 
 
 def terms_of_each(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -25,11 +25,10 @@ def test_importing_loads_nothing_heavy():
     assert not loaded_after("import personagraph") & {"numpy", "pydantic", "spacy", "onnxruntime"}
 
 
-def test_a_search_needs_neither_spacy_nor_pytorch(sample_store):
+def test_a_search_imports_only_what_it_needs(sample_store):
     code = f"import personagraph as p; p.PersonaGraph({str(sample_store)!r}).user('ana').search('dog')"
-    assert loaded_after(code) & {"spacy", "torch", "openai", "matplotlib", "networkx", "onnxruntime"} == {
-        "onnxruntime"
-    }
+    heavy = {"spacy", "torch", "openai", "matplotlib", "networkx", "igraph", "pydantic.main", "scipy.special"}
+    assert loaded_after(code) & {*heavy, "onnxruntime"} == {"onnxruntime"}
 
 
 def test_every_public_name_resolves():

@@ -185,3 +185,15 @@ def test_a_failed_fit_blocks_no_later_call(shop, monkeypatch):
         with pytest.raises(ZeroDivisionError):
             shop.user("u0").recommend()
     assert "stove" in ids(shop.user("u0").recommend())
+
+
+def test_the_caller_does_not_wait_for_a_refit_and_closing_does(graph, fits, monkeypatch):
+    graph.ingest(bought("1", range(11), id=f"{n}")[row] for n in range(100) for row in range(11))
+    assert ids(graph.user("nobody").recommend()) == ["1"]
+    graph.ingest(bought("2", range(100)))
+    resume, fit = threading.Event(), crowd.fit_interactions
+    monkeypatch.setattr(crowd, "fit_interactions", lambda histories: resume.wait(60) and fit(histories))
+    assert [ids(graph.user("nobody").recommend()) for _ in range(2)] == [["1"]] * 2
+    resume.set()
+    graph._services.crowd.close()
+    assert (set(ids(graph.user("nobody").recommend())), len(fits)) == ({"1", "2"}, 2)

@@ -371,6 +371,16 @@ class StoreContract:
         store.save_partition("ana", replace(partition, paths={"a": (5, 5)}))
         assert store.partition("ana") == partition
 
+    def test_keeps_a_snapshot_with_the_vectors_of_its_time_until_an_erasure(self, store):
+        put(store, stored("a"))
+        store.save_snapshot("ana", b"\0one", version := store.version("ana"))
+        put(store, stored("b"))
+        store.save_snapshot("ana", b"late", version)
+        assert (store.snapshot("ana"), store.snapshot("ben")) == (b"\0one", None)
+        assert list(store.vectors("ana", version)) == [[ANALYSIS.vectors.tobytes()]]
+        store.erase_user("ana")
+        assert store.snapshot("ana") is None
+
     def test_keeps_each_events_latest_llm_extraction(self, store):
         old, new = CacheKey("ana", "a", "llm", "old"), CacheKey("ana", "a", "llm", "new")
         store.save_extractions({old: Extraction()})

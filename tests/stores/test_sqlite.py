@@ -9,6 +9,7 @@ import pytest
 from personagraph import StoreError
 from personagraph.stores import open_store
 from personagraph.stores.sqlite import connections, rows
+from tests.helpers import day
 from tests.stores.contract import StoreContract, ids, put, stored
 
 # Only a failing test waits this long.
@@ -119,3 +120,21 @@ def test_later_readers_find_the_file_after_a_change_of_directory(tmp_path, monke
         with store._database.reading():
             assert store.users() == ["ana"]
     assert [path.name for path in tmp_path.iterdir()] == ["odd?name#%41.db"]
+
+
+def test_an_items_analysis_is_stored_once_and_goes_with_its_last_event(open_graph, tmp_path):
+    def analyses():
+        with closing(sqlite3.connect(tmp_path / "shop.db")) as db:
+            return [text for (text,) in db.execute("SELECT analysis FROM analyses")]
+
+    graph = open_graph(tmp_path / "shop.db")
+    graph.ingest(
+        {"user": user, "title": "Zither strings", "kind": "click", "time": day(n)}
+        for user in "ab"
+        for n in range(9)
+    )
+    assert ["zither" in text for text in analyses()] == [True]
+    graph.forget_user("a")
+    assert graph.user("b").entities()[0].name.lower().startswith(("zither", "strings"))
+    graph.user("b").forget(about="zither")
+    assert not any(b"zither" in file.read_bytes().lower() for file in tmp_path.glob("shop.db*"))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from personagraph.text.terms import phrase_key, terms
+from personagraph.text.terms import condensed, phrase_key, terms
 
 
 def test_terms_are_stems_without_stop_words_or_accents():
@@ -33,3 +33,15 @@ def test_spellings_of_one_thing_share_a_key(spellings):
 )
 def test_different_things_keep_their_own_keys(pair):
     assert len(set(map(phrase_key, pair))) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1. **Red dal**: it is a dal, with Łódź herbs.", "1 Red dal Łódź herbs"),
+        ("It is.", "It is."),
+        ("東京へ。", "東京へ。"),
+    ],
+)
+def test_a_condensed_text_keeps_each_word_of_content_once(text, expected):
+    assert condensed(text) == expected

@@ -11,8 +11,8 @@ from personagraph.api.user.handle import Handle
 from personagraph.queries import Mode
 from personagraph.queries.filters import Filters
 from personagraph.records import Answer, AnswerStream, Context, Hit, Prompt, Records
+from personagraph.records.results import Tools
 from personagraph.runtime.queries import CONTEXT_TOKENS
-from personagraph.runtime.tools import Tools, tools_for
 
 
 class QuestionCalls(Handle):
@@ -172,4 +172,6 @@ class QuestionCalls(Handle):
 
     def tools(self) -> Tools:
         """Return OpenAI function schemas and their dispatcher, bound to this user."""
+        from personagraph.runtime.tools import tools_for  # pydantic is slow to import
+
         return tools_for(self._queries())

@@ -9,7 +9,6 @@ from hashlib import blake2b
 from importlib.resources import files
 
 from personagraph.extractors.authorship import speaks_for_user
-from personagraph.extractors.llm.replies import SCHEMA, read_reply
 from personagraph.extractors.protocol import ExtractionCache
 from personagraph.extractors.relations import digest_of
 from personagraph.models import ChatModel
@@ -18,8 +17,7 @@ from personagraph.models.usage import UsageTracker
 from personagraph.records import Extraction, Message, Relation, Turn
 from personagraph.records.stored import CacheKey
 
-_TEMPLATE = files(__package__).joinpath("prompt.txt").read_text(encoding="utf-8")
-PROMPT = _TEMPLATE.format(schema=json.dumps(SCHEMA))
+PROMPT = files(__package__).joinpath("prompt.txt").read_text(encoding="utf-8")
 OWN_RELATIONS = "Use these relations too. In their examples, each value stands in square brackets:"
 # Raising it discards the extractions that users have paid for, so do that only if those are wrong.
 PROMPT_VERSION = 1
@@ -35,9 +33,13 @@ class LLMExtractor:
     """Asks an LLM for the preferences and facts in the user's own texts."""
 
     def __init__(self, llm: ChatModel, cache: ExtractionCache, relations: Sequence[Relation] = ()) -> None:
+        from personagraph.extractors.llm import replies  # pydantic is slow to import
+
+        self._schema, self._read_reply = replies.SCHEMA, replies.read_reply
         self.name = f"llm-{PROMPT_VERSION}/{llm.name}" + (f"/{digest_of(relations)}" if relations else "")
         own = json.dumps({relation.name: relation.examples for relation in relations}, ensure_ascii=False)
-        self._prompt = f"{PROMPT}\n{OWN_RELATIONS}\n{own}" if relations else PROMPT
+        prompt = PROMPT.format(schema=json.dumps(self._schema))
+        self._prompt = f"{prompt}\n{OWN_RELATIONS}\n{own}" if relations else prompt
         self._single = {relation.name for relation in relations if relation.single}
         self._llm = llm
         self._cache = cache
@@ -69,12 +71,12 @@ class LLMExtractor:
             Message(role="user", content=json.dumps(numbered, ensure_ascii=False)),
         ]
         try:
-            reply = self._llm.complete(messages, max_tokens=REPLY_TOKENS, schema=SCHEMA)
+            reply = self._llm.complete(messages, max_tokens=REPLY_TOKENS, schema=self._schema)
         except RejectedError as error:
             by_index, fault = {}, str(error)
         else:
             usage.add(reply.usage)
-            by_index = read_reply(reply.text, [turn.event.text or "" for turn in turns])
+            by_index = self._read_reply(reply.text, [turn.event.text or "" for turn in turns])
             cut_off = "was cut off. Raise the setting llm_reply_tokens"
             fault = f"the LLM's reply {cut_off if reply.truncated else 'is not the JSON asked for'}."
         found = {turns[index]: extraction for index, extraction in by_index.items()}

@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy  # it loads `special` at its first use
 
 from personagraph.extractors.authorship import PADDING, own_words, speaker_of
 from personagraph.extractors.statements.roles import PRONOUNS, is_name
@@ -53,7 +53,7 @@ class Finding(NamedTuple):
 
     @property
     def probability(self) -> float:
-        return float(expit(sum(WEIGHTS[name] * value for name, value in self.features.items())))
+        return float(scipy.special.expit(sum(WEIGHTS[name] * value for name, value in self.features.items())))
 
 
 def find_answers(retrieval: Retrieval) -> list[Finding]:
@@ -98,7 +98,7 @@ def _read(retrieval: Retrieval, row: int, best_score: float, match: Match | None
     within = bool(period and entry.tells_of(period, passage))
     asks_words = plan.question.kind in ("value", "list", "change")
     features = {
-        "network": float(logit(np.clip(read.probability, 1e-4, 1 - 1e-4))),
+        "network": float(scipy.special.logit(np.clip(read.probability, 1e-4, 1 - 1e-4))),
         "sureness of the span": read.sureness * asks_words,
         "repeats the question": asks_words and set(terms(passage[slice(*read.span)])) <= set(terms(question)),
         "asks for words": asks_words,

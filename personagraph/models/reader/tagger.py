@@ -196,9 +196,10 @@ def _is_suffix(text: str, start: int) -> bool:
 def _runs(words: Sequence[list[int]], relations: np.ndarray, flags: np.ndarray) -> Iterator[list[int]]:
     """The tokens of each span: consecutive words in a statement, up to one that begins another."""
     run: list[int] = []
+    outside, best = relations[:, 0].tolist(), relations[:, 1:].argmax(axis=1).tolist()
     for word in words:
-        is_inside = 1 - relations[word, 0].mean() >= MIN_TOKEN_PROBABILITY
-        changes = bool(run) and relations[word[0], 1:].argmax() != relations[run[-1], 1:].argmax()
+        is_inside = 1 - sum(outside[word[0] : word[-1] + 1]) / len(word) >= MIN_TOKEN_PROBABILITY
+        changes = bool(run) and best[word[0]] != best[run[-1]]
         if run and (not is_inside or flags[word[0], 0] >= MIN_TO_BEGIN[changes]):
             yield run
             run = []

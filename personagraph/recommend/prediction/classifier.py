@@ -11,7 +11,8 @@ from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
-from scipy import sparse, special
+import scipy  # it loads `special` at its first use
+from scipy import sparse
 
 from personagraph.graph.index.matrices import normalize_rows
 from personagraph.records.caching import cached_property
@@ -52,7 +53,7 @@ class Classifier:
     intercepts: np.ndarray
 
     def probabilities(self, features: sparse.csr_array) -> np.ndarray:
-        return np.asarray(special.softmax(features @ self.weights + self.intercepts, axis=-1))
+        return np.asarray(scipy.special.softmax(features @ self.weights + self.intercepts, axis=-1))
 
 
 def fit_vocabulary(texts: Sequence[str], *, with_pairs: bool) -> Vocabulary:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy import special
+import scipy  # it loads `special` at its first use
 
 from personagraph.graph import UserGraph
 from personagraph.models.embedders import Embed
@@ -102,7 +102,9 @@ def predict_label(
     has_label = has_label.reshape(-1, len(options))
 
     similarity = np.where(has_label, own.similarity(vector)[:, np.newaxis], -1).max(axis=0, initial=-1)
-    by_similarity = special.softmax(INVERSE_TEMPERATURE * np.maximum(similarity, embed(options) @ vector))
+    by_similarity = scipy.special.softmax(
+        INVERSE_TEMPERATURE * np.maximum(similarity, embed(options) @ vector)
+    )
     weight = examples.sum() / (examples.sum() + HALF_WEIGHT_EXAMPLES) * (examples > 0)
     by_classifier = np.array([classified.get(label, 0) for label in options])
     by_text = weight * by_classifier + (1 - weight) * by_similarity

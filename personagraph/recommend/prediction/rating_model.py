@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 import numpy as np
-from scipy import special
+import scipy  # it loads `special` at its first use
 
 from personagraph.graph.preferences.ratings import NEUTRAL, normalized_rating, rating_scales
 from personagraph.recommend.interactions import MIN_USERS, histories, item_of
@@ -49,7 +49,7 @@ class RatingModel:
         width = len(self.weights) - len(self.vocabulary.hashes) - 2
         dense = np.array([[*with_width(vector, width), BIAS_SCALE * user_bias, BIAS_SCALE * item_bias]])
         log_odds = (self.vocabulary.features([text], dense) @ self.weights)[0] + self.intercepts
-        return float(self.levels[0] + np.diff(self.levels) @ special.expit(log_odds))
+        return float(self.levels[0] + np.diff(self.levels) @ scipy.special.expit(log_odds))
 
 
 def fit_ratings(store: Store) -> RatingModel:
