@@ -8,7 +8,7 @@ from personagraph.api import arguments
 from personagraph.logs import DateOrder, LogFormat, LogSource
 from personagraph.progress import ProgressChoice
 from personagraph.records import Preview
-from personagraph.runtime.projection import project_store
+from personagraph.runtime.graphs.projection import project_store
 from personagraph.stores import Auth, Location, admin, open_store
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -12,7 +13,7 @@ from personagraph.graph.history import HistoryEntry
 from personagraph.graph.lookup import names_behind
 from personagraph.indexing.changes import PendingWrite, prepare_erasure
 from personagraph.models.usage import UsageTracker
-from personagraph.records import Event
+from personagraph.records import Event, ModelError
 from personagraph.records.extraction import THE_USER
 from personagraph.runtime.services import Services
 from personagraph.stores import ProjectionStore
@@ -58,7 +59,8 @@ def forget_events(
             events, names = _erase(services, user, selection)
             if events:
                 erased[user] = events
-                services.graphs.reload(user, names)
+                with suppress(ModelError):  # the next query meets that, and the erasure must go on
+                    services.graphs.reload(user, names)
     finally:
         _finish(services, erased)
     for user in erased if isinstance(services.store, ProjectionStore) else ():

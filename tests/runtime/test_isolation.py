@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from personagraph.graph import UserGraph
-from personagraph.runtime import graphs, reading
+from personagraph.runtime.graphs import parts, reading
 from tests.helpers import ids, messages, office_talk, snapshot
 
 PATIENCE = 60  # seconds until a wait that should have ended at once counts as a deadlock
@@ -34,7 +34,7 @@ def work(monkeypatch):
         monkeypatch.setattr(module, name, lambda *args: counts.update([name]) or original(*args))
 
     count(reading, "read_history")
-    count(graphs, "find_partition")
+    count(parts, "find_partition")
     return counts
 
 
@@ -63,7 +63,7 @@ def paused(monkeypatch, owner, name, call):
 
 @pytest.mark.parametrize(
     "stage",
-    [(reading, "read_history"), (graphs, "find_partition"), (UserGraph, "_summarize")],
+    [(reading, "read_history"), (parts, "find_partition"), (UserGraph, "_summarize")],
     ids=["reading", "clustering", "a cached property"],
 )
 def test_one_users_slow_load_blocks_nobody(graph, monkeypatch, stage):

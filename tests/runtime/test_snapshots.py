@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from personagraph import Extraction, Mention
-from personagraph.runtime import graphs, reading, snapshots
+from personagraph.runtime.graphs import parts, reading, snapshots
 from tests.helpers import Scripted, WordEmbedder, assistant, day, messages, office_talk, snapshot
 
 DOCUMENTS = [{"id": n, "title": f"Tea {n}", "text": "Green leaves.", "tags": ["tea"]} for n in "12"]
@@ -128,7 +128,7 @@ def test_another_process_with_other_hashes_reads_it(reopen, tmp_path):
     code = """
 import sys
 from personagraph import PersonaGraph
-from personagraph.runtime import reading
+from personagraph.runtime.graphs import reading
 from tests.helpers import WordEmbedder
 
 del reading.read_history
@@ -202,7 +202,7 @@ def test_forgetting_removes_it_even_where_it_is_compressed(saved, reopen, tmp_pa
     ids=["forget", "late event", "nothing"],
 )
 def test_a_search_after_it_neither_embeds_the_history_nor_clusters(saved, reopen, monkeypatch, change):
-    monkeypatch.delattr(graphs, "find_partition")
+    monkeypatch.delattr(parts, "find_partition")
     ana = reopen(embedder=(embedder := WordEmbedder())).user("ana")
     change(ana)
     assert ana.search("nuts")[0].id == ana.search("nuts", as_of=day(5))[0].id == "m2"

@@ -11,7 +11,7 @@ from personagraph.logs import read_messages
 from personagraph.queries.filters import Filters, parse_filters
 from personagraph.records import Event, Polarity, Records
 from personagraph.runtime import corrections, forgetting
-from personagraph.runtime.reading import read_page
+from personagraph.runtime.graphs.reading import read_page
 
 
 class LogCalls(Handle):

@@ -36,6 +36,7 @@ class Pipeline:
     def __init__(self, choice: str | os.PathLike[str] | Language | None = None) -> None:
         self._lock = FairLock()
         self._word_forms = Lazy(lambda: WordFormCache(self._nlp.get()))
+        self._has_shortcuts = Lazy(lambda: _is_the_default(self._nlp.get()))  # spaCy's `meta` is slow
         if choice is None or isinstance(choice, str | os.PathLike):
             source = os.fspath(choice or DEFAULT_PIPELINE)
             self.name = Path(source).name
@@ -50,7 +51,7 @@ class Pipeline:
 
     @property
     def language(self) -> str:
-        return str(self._nlp.get().meta["lang"])
+        return str(self._nlp.get().lang)
 
     def parse(self, texts: Iterable[str]) -> list[Doc]:
         """One doc for each text. Threads take turns with the pipeline, one batch at a time."""
@@ -59,7 +60,7 @@ class Pipeline:
     def _parse_batch(self, texts: list[str]) -> list[Doc]:
         nlp = self._nlp.get()
         with self._lock:  # parsing writes to the shared vocabulary and caches
-            if not _is_the_default(nlp):
+            if not self._has_shortcuts.get():
                 return list(map(_with_sentences, nlp.pipe(texts, batch_size=BATCH_SIZE)))
             docs = list(
                 map(_with_sentences, nlp.pipe(texts, batch_size=BATCH_SIZE, disable=REPLACED_COMPONENTS))

@@ -106,7 +106,7 @@ def _trailer(embedder: str) -> bytes:
 
 @cache
 def _code_digest() -> str:
-    root, digest = Path(__file__).parents[1], blake2b(digest_size=8)
+    root, digest = Path(__file__).parents[2], blake2b(digest_size=8)
     for path in sorted(path for folder in DERIVING_CODE for path in (root / folder).rglob("*.*")):
         if path.suffix != ".pyc":
             digest.update(path.read_bytes())

@@ -1,6 +1,5 @@
-"""The one service that loads users' graphs, keeps them up to date, and saves what was costly to compute."""
+"""The one service that loads, caches, refreshes and saves users' graphs."""
 
-import gc
 import logging
 import threading
 import time
@@ -9,28 +8,30 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
-from enum import Flag, auto
 from weakref import WeakValueDictionary
 
 import numpy as np
 from cachetools import LRUCache
 
 from personagraph.graph import UserGraph
-from personagraph.graph.communities.clustering import find_partition
 from personagraph.graph.facts.timeline import EARLIEST
 from personagraph.graph.history import HistoryEntry
-from personagraph.graph.user_graph import NameVectors
 from personagraph.indexing.rebuild import reanalyse_documents, reanalyse_events
 from personagraph.indexing.writer import Writer
 from personagraph.models.embedders import EmbeddingCache
-from personagraph.models.loading import Lazy
-from personagraph.models.topics import Classifiers, fit_classifiers
-from personagraph.records import Settings, StoreError
-from personagraph.records.stored import Partition, Vectors, Version
-from personagraph.runtime import reading, snapshots
-from personagraph.runtime.projection import to_projection
+from personagraph.models.topics import Classifiers
+from personagraph.records import Settings
+from personagraph.records.stored import Vectors, Version
+from personagraph.runtime.graphs import reading, snapshots
+from personagraph.runtime.graphs.parts import (
+    Loaded,
+    PartBuilder,
+    Parts,
+    unless_unwritable,
+    without_collection,
+)
+from personagraph.runtime.graphs.projection import to_projection
 from personagraph.stores import ProjectionStore, batches
-from personagraph.stores.protocols import classifiers_name
 
 logger = logging.getLogger(__name__)
 
@@ -42,28 +43,6 @@ BYTES_PER_GRAPH = 100_000
 CACHED_QUERY_TEXTS = 128
 
 
-class Parts(Flag):
-    """What a caller needs beyond events, entities and facts. NAMES are the vectors of entities' names."""
-
-    NONE = 0
-    PREFERENCES = auto()
-    TOPICS = auto()
-    NAMES = auto()
-    COMMUNITIES = auto()
-    MEMORIES = PREFERENCES | TOPICS
-    KNOWLEDGE = MEMORIES | NAMES
-    ALL = KNOWLEDGE | COMMUNITIES
-
-
-@dataclass(frozen=True)
-class _Loaded:
-    """A graph, the parts of it that are up to date, and the partition for its communities if there is one."""
-
-    graph: UserGraph
-    partition: Partition | None = None
-    parts: Parts = Parts.NONE
-
-
 @dataclass
 class _CachedUser:
     """`current` is known to match the store at `version`. `past` served the latest call with `as_of`.
@@ -72,11 +51,11 @@ class _CachedUser:
     """
 
     version: Version
-    current: _Loaded
+    current: Loaded
     query_vectors: EmbeddingCache
     snapshot_due: int
     has_snapshot: bool = False
-    past: _Loaded | None = None
+    past: Loaded | None = None
 
 
 class GraphService:
@@ -90,7 +69,8 @@ class GraphService:
             settings.cache_bytes, lambda cached: min(_size(cached), settings.cache_bytes)
         )
         self._user_locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
-        self._classifiers = Lazy(self._load_classifiers)
+        self._parts = PartBuilder(writer)
+        self._embedder = writer.analyser.identity.embedder
         self._lock = threading.Lock()  # held only to read or change the two mappings
 
     def load(self, user: str, parts: Parts = Parts.NONE, as_of: datetime | None = None) -> UserGraph:
@@ -111,7 +91,7 @@ class GraphService:
 
     def complete(self, user: str, graph: UserGraph) -> UserGraph:
         """Add every part to a graph of some of the user's events. It is not cached."""
-        return self._add_parts(_Loaded(graph), Parts.ALL, self._names(user, graph.version)).graph
+        return self._parts.add(Loaded(graph), Parts.ALL, self._parts.names(user, graph.version)).graph
 
     def saved_names(self, user: str) -> Mapping[str, np.ndarray]:
         return self._store.name_vectors(user, self._embedder)
@@ -121,8 +101,8 @@ class GraphService:
         self.evict(user)
         if earlier_names:
             with self._using(user) as cached:
-                names = self._names(user, cached.version, earlier_names)
-                cached.current = self._add_parts(cached.current, Parts.KNOWLEDGE, names)
+                names = self._parts.names(user, cached.version, earlier_names)
+                cached.current = self._parts.add(cached.current, Parts.KNOWLEDGE, names)
                 # The caller has waited long enough. The next add saves a snapshot, or else `close` does.
                 cached.snapshot_due = max(cached.snapshot_due, len(cached.current.graph.history) + 1)
 
@@ -131,7 +111,7 @@ class GraphService:
         return cached.query_vectors.matrix(texts) if cached else self._writer.analyser.embed(texts)
 
     def classifiers(self) -> Classifiers:
-        return self._classifiers.get()
+        return self._parts.classifiers.get()
 
     def project(self, user: str) -> None:
         """Bring the user's projection up to date, if the store keeps one."""
@@ -150,10 +130,6 @@ class GraphService:
             if not cached.has_snapshot and len(cached.current.graph.history) >= snapshots.MIN_EVENTS:
                 with self._user_lock(user):
                     self._save_snapshot(user, cached)
-
-    @property
-    def _embedder(self) -> str:
-        return self._writer.analyser.identity.embedder
 
     @contextmanager
     def _using(self, user: str) -> Iterator[_CachedUser]:
@@ -180,7 +156,7 @@ class GraphService:
             return cached
         self._writer.check_embedder()
         start = time.perf_counter()
-        with _without_collection():
+        with without_collection():
             if cached and (caught_up := self._catch_up(user, cached, version)):
                 return caught_up
             saved = None if cached or not version.user else self._restore(user)
@@ -195,7 +171,7 @@ class GraphService:
         """The user as of their snapshot."""
         if not (graph := snapshots.load(self._store, user, self._embedder)):
             return None
-        loaded = _Loaded(replace(graph, half_life_days=self._half_life_days))
+        loaded = Loaded(replace(graph, half_life_days=self._half_life_days))
         due = snapshots.next_due(len(graph.history))
         return _CachedUser(graph.version, loaded, self._new_query_cache(), due, has_snapshot=True)
 
@@ -213,7 +189,7 @@ class GraphService:
             if entries is None or self._embed_leftovers(user, entries):
                 return None
             graph = replace(loaded.graph.extended(entries), version=version)
-            loaded = _Loaded(graph, reading.if_recent(loaded.partition, graph))
+            loaded = Loaded(graph, reading.if_recent(loaded.partition, graph))
         return replace(cached, version=version, current=loaded, past=None)
 
     def _read(self, user: str, version: Version) -> _CachedUser | None:
@@ -222,7 +198,7 @@ class GraphService:
         if self._embed_leftovers(user, history):
             return None
         graph = UserGraph(version=version, half_life_days=self._half_life_days).extended(history)
-        return _CachedUser(version, _Loaded(graph), self._new_query_cache(), snapshots.MIN_EVENTS)
+        return _CachedUser(version, Loaded(graph), self._new_query_cache(), snapshots.MIN_EVENTS)
 
     def _new_query_cache(self) -> EmbeddingCache:
         return EmbeddingCache(self._writer.analyser.embed, CACHED_QUERY_TEXTS)
@@ -234,26 +210,26 @@ class GraphService:
                 cached.current = replace(loaded, partition=partition)
             else:
                 self._cluster(user, cached)
-        cached.current = self._add_parts(cached.current, parts, self._names(user, cached.version))
+        cached.current = self._parts.add(cached.current, parts, self._parts.names(user, cached.version))
         if len(cached.current.graph.history) >= cached.snapshot_due:
             self._save_snapshot(user, cached)
         return cached.current.graph
 
     def _cluster(self, user: str, cached: _CachedUser) -> None:
-        unclustered = _Loaded(cached.current.graph, None, cached.current.parts & ~Parts.COMMUNITIES)
-        cached.current = self._add_parts(unclustered, Parts.ALL, self._names(user, cached.version))
+        unclustered = Loaded(cached.current.graph, None, cached.current.parts & ~Parts.COMMUNITIES)
+        cached.current = self._parts.add(unclustered, Parts.ALL, self._parts.names(user, cached.version))
         cached.past = None
         if partition := cached.current.partition:
-            with _unless_unwritable("The communities of %r were not saved: %s", user):
+            with unless_unwritable("The communities of %r were not saved: %s", user):
                 self._store.save_partition(user, replace(partition, version=cached.version))
                 self._project(user, cached)
 
     def _save_snapshot(self, user: str, cached: _CachedUser) -> None:
         graph = cached.current.graph
-        cached.snapshot_due, cached.has_snapshot = snapshots.next_due(len(graph.history)), True
-        with _unless_unwritable("The snapshot of %r was not saved: %s", user):
+        cached.snapshot_due = snapshots.next_due(len(graph.history))
+        with unless_unwritable("The snapshot of %r was not saved: %s", user):
             graph = snapshots.save(self._store, user, replace(graph, version=cached.version), self._embedder)
-            cached.current = replace(cached.current, graph=graph)
+            cached.current, cached.has_snapshot = replace(cached.current, graph=graph), True
 
     def _past(self, user: str, cached: _CachedUser, parts: Parts, as_of: datetime) -> UserGraph:
         graph = cached.current.graph
@@ -261,56 +237,15 @@ class GraphService:
         is_cached = cached.past and cached.past.graph.as_of == as_of
         if count == len(graph.history) and not (is_cached and cached.past and parts in cached.past.parts):
             graph = self._current(user, cached, parts)
-            cached.past = _Loaded(replace(graph, as_of=as_of), cached.current.partition)
+            cached.past = Loaded(replace(graph, as_of=as_of), cached.current.partition)
         elif not is_cached:
             empty = UserGraph(version=cached.version, half_life_days=self._half_life_days, as_of=as_of)
-            with _without_collection():
-                cached.past = _Loaded(empty.extended(graph.history[:count]))
-        cached.past = self._add_parts(cached.past or cached.current, parts, self._names(user, cached.version))
+            with without_collection():
+                cached.past = Loaded(empty.extended(graph.history[:count]))
+        cached.past = self._parts.add(
+            cached.past or cached.current, parts, self._parts.names(user, cached.version)
+        )
         return cached.past.graph
-
-    def _add_parts(self, loaded: _Loaded, parts: Parts, name_vectors: NameVectors) -> _Loaded:
-        if parts in loaded.parts:
-            return loaded
-        graph, partition, parts = loaded.graph, loaded.partition, parts | loaded.parts
-        new = parts & ~loaded.parts
-        with _without_collection():
-            if Parts.PREFERENCES in new:
-                graph = reading.with_preferences(self._store, graph)
-            if new & (Parts.NAMES | Parts.TOPICS) and graph.history:
-                graph = graph.with_names(name_vectors, entities=Parts.NAMES in parts)
-                graph = graph.with_topics(self._classifiers.get())
-            if Parts.COMMUNITIES in new and graph.history:
-                partition = partition or find_partition(graph, graph.names, graph.knowledge, graph.version)
-                graph = graph.with_communities(partition)
-        return _Loaded(graph, partition, parts)
-
-    def _names(
-        self, user: str, version: Version, spare: Mapping[str, np.ndarray] | None = None
-    ) -> NameVectors:
-        """Each name is embedded at the first query that needs it, unless its vector is `spare`, and saved."""
-
-        def vectors_of(names: list[str]) -> dict[str, np.ndarray]:
-            known = {} if spare else self._store.name_vectors(user, self._embedder, names)
-            new = {name: spare[name] for name in names if name in spare} if spare else {}
-            if missing := [name for name in names if name not in known and name not in new]:
-                new |= zip(missing, self._writer.analyser.embed(missing), strict=True)
-            if new:
-                with _unless_unwritable("The name vectors of %r were not saved: %s", user):
-                    self._store.save_name_vectors(user, self._embedder, new, version)
-            return known | new
-
-        return vectors_of
-
-    def _load_classifiers(self) -> Classifiers:
-        """Those of an embedder other than the default are fitted once, and saved in the store."""
-        analyser, store = self._writer.analyser, self._store
-        if saved := reading.read_classifiers(store, analyser.identity.embedder):
-            return saved
-        fitted = fit_classifiers(analyser.embed)
-        with _unless_unwritable("The topics for %s were not saved: %s", self._embedder):
-            store.save_model(classifiers_name(self._embedder), fitted, store.counters().erased)
-        return Classifiers.from_bytes(fitted)
 
     def _project(self, user: str, cached: _CachedUser) -> None:
         if isinstance(self._store, ProjectionStore):
@@ -331,27 +266,6 @@ class GraphService:
             reanalyse_events(self._writer, user, ids)
         reanalyse_documents(self._writer, sorted(documents))
         return bool(events or documents)
-
-
-@contextmanager
-def _unless_unwritable(message: str, subject: str) -> Iterator[None]:
-    """A store that cannot be written can still be read."""
-    try:
-        yield
-    except StoreError as error:
-        logger.warning(message, subject, error)
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """A graph has many objects and no cycle. Searching them for one took a third of the time to build it."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _size(cached: _CachedUser) -> int:

@@ -8,7 +8,7 @@ from personagraph.graph.user_graph import UserGraph
 from personagraph.models.topics import Classifiers
 from personagraph.records import Settings
 from personagraph.records.stored import GraphProjection, Partition, Version
-from personagraph.runtime import reading
+from personagraph.runtime.graphs import reading
 from personagraph.stores import ProjectionStore, Store
 
 
