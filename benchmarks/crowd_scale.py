@@ -1,4 +1,4 @@
-"""Fit the models across users on a large made-up store, and time `recommend`.
+"""Fit the models across users on a large made-up store, and time `recommend`, also during a refit.
 
 python -m benchmarks.crowd_scale STORE [USERS]
 
@@ -50,6 +50,10 @@ def measure(store):
         print(f"First predict_rating: {timed(graph.user(users[0]).predict_rating, None, 1):.1f} s")
         print(f"First cohorts: {timed(graph.cohorts):.1f} s, for {len(graph.cohorts())} cohorts")
         print(f"similar_users: {1000 * timed(graph.similar_users, users[0]):.0f} ms")
+        more = ({"user": f"new {n // 20}", "item": n % 1000, "value": 4} for n in range(len(users) * 2))
+        graph.ingest(more)
+        first, *during = (timed(graph.user(user).recommend) for user in picked[:50])
+        print(f"recommend after 10% more events: {first:.2f} s; then p50 {1000 * np.median(during):.0f} ms")
     print(f"Peak memory: {peak_memory() / 1024:.2f} GiB")
 
 

@@ -48,6 +48,10 @@ def main(path):
                 after.append(search())
             print(f"After {name}: {median(after) / median(warm):.2f} times {1000 * median(warm):.0f} ms")
 
+        size = Path(folder, "users.db").stat().st_size / 1e6
+        seconds = median(timed(lambda n=n: ben.forget(event=f"e{n}")) for n in range(ROUNDS, 2 * ROUNDS))
+        print(f"A forget in this store of {size:.0f} MB: {1000 * seconds:.0f} ms")
+
         with ThreadPoolExecutor(1) as pool:
             load, during = pool.submit(timed, graph.user("neighbour").communities), []
             while not load.done():

@@ -1,17 +1,21 @@
-"""The rate of importing made-up ratings and clicks from a CSV file, once their items have been analysed.
+"""Importing made-up ratings and clicks from a CSV file, beside `executemany` of the same rows.
 
 python -m benchmarks.item_events [EVENTS ...]
+
+Their items have been analysed before, and what those take in the store is not counted.
 """
 
 import csv
 import random
+import sqlite3
 import sys
+from contextlib import closing
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.measuring import apart, peak_memory, timed
-from personagraph import PersonaGraph
+from personagraph import PersonaGraph, backup_store
 
 _WORDS = (
     "Red Blue Green Old New Quiet Small Grand Wild Plain",
@@ -39,6 +43,13 @@ def item_events(count, users, seed=0):
         }
 
 
+def insert(log, path):
+    """Read the file's rows into a table with no index."""
+    with closing(sqlite3.connect(path)) as db, db, log.open(newline="") as file:
+        db.execute("CREATE TABLE events (user, time, kind, item, title, value)")
+        db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", csv.reader(file))
+
+
 def measure(count):
     with TemporaryDirectory() as folder, PersonaGraph(Path(folder, "a.db")) as graph:
         with Path(folder, "log.csv").open("w", newline="") as file:
@@ -46,13 +57,17 @@ def measure(count):
             writer.writeheader()
             writer.writerows(item_events(count, count // EVENTS_PER_USER))
         graph.ingest({"user": "first", "kind": "view", "title": title} for title in TITLES)
+        backup_store(Path(folder, "a.db"), Path(folder, "items.db"))
+        before = Path(folder, "items.db").stat().st_size
         seconds = timed(graph.ingest, Path(folder, "log.csv"))
-        size = sum(path.stat().st_size for path in Path(folder).glob("a.db*"))
-    return f"{count / seconds:,.0f} | {peak_memory():,.0f} MiB | {size / 2**20:,.0f} MiB"
+        bare, memory = timed(insert, Path(folder, "log.csv"), Path(folder, "bare.db")), peak_memory()
+        graph.close()
+        size = Path(folder, "a.db").stat().st_size - before
+    return f"{count / seconds:,.0f}; 1/{seconds / bare:.0f} | {memory:,.0f} MiB | {size / count:,.0f}"
 
 
 def main(*counts):
-    print("| Events | Events per second | Peak memory | Store |")
+    print("| Events | A second; against executemany | Peak memory | Bytes an event |")
     for count in map(int, counts or (10_000, 100_000, 1_000_000)):
         print(f"| {count:,} | {apart(measure, count)} |", flush=True)
 

@@ -16,10 +16,20 @@ from benchmarks.large_stores import analysed, fill, laps
 from benchmarks.measuring import apart, peak_memory, timed
 from personagraph import PersonaGraph
 from personagraph.evaluation.datasets.retrieval import load_locomo
+from personagraph.models.embedders import DEFAULT_EMBEDDER, _model_file
 
 FEW = 100
 EVENTS_A_USER = 25
 COLD_STARTS = 7
+BARE = """
+import os, sys
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import numpy, onnxruntime, tokenizers
+
+ids = numpy.array([tokenizers.Tokenizer.from_file(sys.argv[1] + "/tokenizer.json").encode(sys.argv[2]).ids])
+session = onnxruntime.InferenceSession(sys.argv[1] + "/onnx/model_quantized.onnx")
+session.run(None, {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0})
+"""
 
 
 def names(count):
@@ -51,9 +61,14 @@ def query_all(path, count, question):
 
 
 def cold_search(path, user, question):
-    command = [sys.executable, "-m", "personagraph", "search", question, "--store", path, "--user", user]
-    run = partial(subprocess.run, command, check=True, capture_output=True)
-    return timed(run), median(timed(run) for _ in range(COLD_STARTS))
+    """The medians of the command, and of a bare process that embeds the question. They take turns."""
+    commands = [
+        [sys.executable, "-m", "personagraph", "search", question, "--store", path, "--user", user],
+        [sys.executable, "-c", BARE, _model_file(DEFAULT_EMBEDDER, "tokenizer.json").parent, question],
+    ]
+    run = partial(subprocess.run, check=True, capture_output=True)
+    times = [[timed(run, command) for command in commands] for _ in range(COLD_STARTS)]
+    return map(median, zip(*times, strict=True))
 
 
 def main(path, count=10_000):
@@ -67,10 +82,8 @@ def main(path, count=10_000):
         apart(compare, small, large, questions)
         apart(query_all, large, int(count), questions[0])
         locomo = Path(folder, "locomo.db")
-        first, later = cold_search(locomo, data.questions[0].user, questions[0])
-        print(
-            f"personagraph search: {later:.2f} s; {first:.2f} s the first time, which finds the communities"
-        )
+        ours, bare = cold_search(locomo, data.questions[0].user, questions[0])
+        print(f"personagraph search: {ours:.2f} s, which is {ours / bare:.1f} times {bare:.2f} s")
         print(f"LoCoMo's store: {locomo.stat().st_size / len(stored):,.0f} bytes a turn")
 
 

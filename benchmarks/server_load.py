@@ -16,8 +16,9 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,7 +27,6 @@ import numpy as np
 import psutil
 
 from benchmarks.large_stores import analysed, fill, laps
-from benchmarks.measuring import timed
 from personagraph import PersonaGraph
 from personagraph.evaluation.datasets.retrieval import load_locomo
 from tests.neo4j_server import Server, free_port
@@ -171,15 +171,15 @@ def measure(store, data, workers, large_users):
         def load(count, *during):
             return run_clients([Http(port) for _ in range(count)], data, *during)
 
-        def beside(user, path, **body):
-            return lambda: timed(lambda: Http(port)(user, path, **body))
-
         usual, rate = load(CLIENTS)
-        runs, ratios = [usual], []
-        for count, user in zip((CLIENTS, 1), large_users, strict=True):
-            runs += [quiet := usual if count > 1 else load(1)[0]] * (count == 1)
-            for call in (beside(user, "context", query="What happened?"), beside(user, "forget_user")):
-                runs.append(load(count, call)[0])
+        alone = load(1)[0]
+        runs, ratios = [usual, alone], []
+        for quiet, user in zip((usual, alone), large_users, strict=True):
+            for path, body in (("context", {"query": "Where do I live?"}), ("forget_user", {})):
+                with ThreadPoolExecutor(1) as pool:
+                    call = pool.submit(Http(port), user, path, **body)
+                    runs.append(load(len(quiet), partial(wait, [call], SECONDS))[0])
+                call.result()
                 ratios.append(f"{p95(runs[-1]) / p95(quiet):.1f}")
         resent = sum(client.call.resent for clients in runs for client in clients)
         runs.append(load(CLIENTS, kill_one)[0])
