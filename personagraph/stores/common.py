@@ -57,6 +57,13 @@ def _from_numpy(value: Any) -> Any:
     return value.item()
 
 
+class BusyError(StoreError):
+    """The wait for another connection timed out."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name}: another program has held it for too long. End that, and try again.")
+
+
 def closed_error(name: str) -> StoreError:
     return StoreError(f"{name}: the graph is closed. Open it again.")
 

@@ -8,6 +8,7 @@ from personagraph import Extraction, InputError, Mention, ModelError, Settings, 
 from personagraph.indexing.config import ModelConfig
 from personagraph.runtime.graphs import Parts
 from personagraph.runtime.services import Services
+from personagraph.stores.common import BusyError
 from tests.helpers import WordEmbedder, messages, office_talk
 
 
@@ -48,6 +49,17 @@ def test_a_result_that_cannot_be_saved_is_logged_and_the_call_goes_on(graph, mon
     assert graph.user("ana").recommend()[0].id == "map"
     logged = {(r.levelno, r.name.partition(".")[0], "The disk is full." in r.message) for r in caplog.records}
     assert logged == {(logging.WARNING, "personagraph", True)}
+
+
+def test_a_result_that_is_not_saved_while_others_write_gives_no_warning(graph, monkeypatch, caplog):
+    def fail(*_):
+        raise BusyError("users.db")
+
+    caplog.set_level(logging.INFO, "personagraph.runtime.graphs")
+    graph.ingest(messages(*office_talk(5)))
+    monkeypatch.setattr(graph._services.store, "save_name_vectors", fail)
+    graph.user("ana").communities()
+    assert {record.levelno for record in caplog.records if "not saved" in record.message} == {logging.INFO}
 
 
 def test_no_text_of_a_user_is_logged(graph, caplog):

@@ -22,7 +22,7 @@ def needs_vector(question: Vectors, embedder: str, *, is_request: bool) -> Vecto
     if embedder not in EMBEDDERS:
         return None
     centres, effects = _arrays()[int(is_request)]
-    return blended(kernel(question, centres) @ effects, question)
+    return blended(np.einsum("c,cd", kernel(question, centres), effects), question)
 
 
 def blended(predicted: Vectors, questions: Vectors) -> Vectors:
@@ -30,7 +30,8 @@ def blended(predicted: Vectors, questions: Vectors) -> Vectors:
 
 
 def kernel(questions: Vectors, centres: Vectors) -> Vectors:
-    return np.asarray(np.exp(KERNEL_SHARPNESS * (questions @ centres.T - 1)))
+    """Not by `@`, after which BLAS's threads would keep every other core spinning between queries."""
+    return np.asarray(np.exp(KERNEL_SHARPNESS * (np.einsum("...d,cd", questions, centres) - 1)))
 
 
 @cache

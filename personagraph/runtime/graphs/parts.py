@@ -18,6 +18,7 @@ from personagraph.models.topics import Classifiers, fit_classifiers
 from personagraph.records import StoreError
 from personagraph.records.stored import Partition, Version
 from personagraph.runtime.graphs import reading
+from personagraph.stores.common import BusyError
 from personagraph.stores.protocols import classifiers_name
 
 logger = logging.getLogger(__name__)
@@ -97,11 +98,11 @@ class PartBuilder:
 
 @contextmanager
 def unless_unwritable(message: str, subject: str) -> Iterator[None]:
-    """A store that cannot be written can still be read."""
+    """A store that cannot be written can still be read. That others are writing is nothing to warn of."""
     try:
         yield
     except StoreError as error:
-        logger.warning(message, subject, error)
+        logger.log(logging.INFO if isinstance(error, BusyError) else logging.WARNING, message, subject, error)
 
 
 @contextmanager

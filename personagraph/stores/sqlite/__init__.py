@@ -9,10 +9,10 @@ from pathlib import Path
 from personagraph.records import StoreError
 from personagraph.records.settings import STORE_TIMEOUT
 from personagraph.records.stored import Counters, ModelIdentity
+from personagraph.stores.common import BusyError
 from personagraph.stores.protocols import Store
 from personagraph.stores.sqlite import rows
 from personagraph.stores.sqlite.cache import SQLiteCache
-from personagraph.stores.sqlite.connections import BusyError
 from personagraph.stores.sqlite.database import SHORT_WAIT_SECONDS, Database
 from personagraph.stores.sqlite.documents import SQLiteDocuments
 from personagraph.stores.sqlite.events import SQLiteEvents

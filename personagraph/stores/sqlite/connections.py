@@ -13,18 +13,10 @@ from contextlib import contextmanager
 from sqlite3 import Connection
 from weakref import WeakSet
 
-from personagraph.records import StoreError
-from personagraph.stores.common import closed_error
+from personagraph.stores.common import BusyError, closed_error
 
 IN_MEMORY = ":memory:"
 MAX_READERS = 32
-
-
-class BusyError(StoreError):
-    """The wait for another connection timed out."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(f"{name}: another program has held it for too long. End that, and try again.")
 
 
 class Connections:

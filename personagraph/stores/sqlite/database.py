@@ -12,9 +12,9 @@ from sqlite3 import Connection
 from typing import Any, TypeVar
 
 from personagraph.records import StoreError
-from personagraph.stores.common import damaged_error
+from personagraph.stores.common import BusyError, damaged_error
 from personagraph.stores.sqlite import formats
-from personagraph.stores.sqlite.connections import IN_MEMORY, BusyError, Connections
+from personagraph.stores.sqlite.connections import IN_MEMORY, Connections
 
 logger = logging.getLogger(__name__)
 
