@@ -10,7 +10,7 @@ from personagraph.cli import admin, build, demo, query, tools
 from personagraph.cli.output import print_problem, warnings_on_stderr
 from personagraph.records import PersonaGraphError
 
-OBJECTS_BETWEEN_COLLECTIONS = 500_000
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
     help="Build a knowledge graph of each user's logs, and ask it questions.",

@@ -34,12 +34,13 @@ class CrowdModels:
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
         self._store = store = writer.store
+        embedder = writer.analyser.identity.embedder
         self.interactions = ModelCache(
-            store, "Choices", Interactions, lambda: fit_interactions(histories(store)), reads_documents=False
+            store, "Choices", Interactions, lambda: fit_interactions(histories(store))
         )
-        self.labels = ModelCache(store, "LabelModel", LabelModel, partial(fit_labels, store))
-        self.ratings = ModelCache(store, "RatingModel", RatingModel, partial(fit_ratings, store))
-        self.grouping = ModelCache(store, "Grouping", Grouping, self._fit_grouping)
+        self.labels = ModelCache(store, "LabelModel", LabelModel, partial(fit_labels, store), embedder)
+        self.ratings = ModelCache(store, "RatingModel", RatingModel, partial(fit_ratings, store), embedder)
+        self.grouping = ModelCache(store, "Grouping", Grouping, self._fit_grouping, embedder)
         self._catalogue_lock = threading.Lock()
         self._catalogue: tuple[int, Catalogue] | None = None  # with the shared version that it was read at
         self._candidates: _Candidates | None = None

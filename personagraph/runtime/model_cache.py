@@ -36,17 +36,18 @@ class ModelCache(Generic[T]):
 
     One thread fits at a time, and the others use the previous model meanwhile. In all but a small store
     that is a thread of its own, so no caller waits. Forgetting voids a model, even one that is still being
-    fitted: only the call that began that fit, before the forget, sees it.
+    fitted: only the call that began that fit, before the forget, sees it. A model that reads vectors, and so
+    documents, is given their `embedder`, and is void with any other.
     """
 
     def __init__(
-        self, store: Store, name: str, kind: type[T], fit: Callable[[], T], *, reads_documents: bool = True
+        self, store: Store, name: str, kind: type[T], fit: Callable[[], T], embedder: str = ""
     ) -> None:
         self._store = store
         self._name = name
         self._kind = kind
         self._fit = fit
-        self._reads_documents = reads_documents
+        self._embedder = embedder
         self._cached: _Fitted[T] | None = None
         self._lock = threading.Lock()  # guards `_cached`, and is never held during a fit
         self._fitting = threading.Lock()
@@ -123,7 +124,7 @@ class ModelCache(Generic[T]):
 
     def _is_fresh(self, then: Counters, now: Counters) -> bool:
         allowed = MAX_GROWTH * then.written if then.written > SMALL_STORE else 0
-        has_same_documents = now.shared == then.shared or not self._reads_documents
+        has_same_documents = now.shared == then.shared or not self._embedder
         return self._is_usable(then, now) and has_same_documents and now.written - then.written <= allowed
 
     def _load(self, now: Counters, accept: Callable[[Counters, Counters], bool]) -> _Fitted[T] | None:
@@ -131,8 +132,13 @@ class ModelCache(Generic[T]):
             return None
         header, _, packed = saved.partition(b"\n")
         try:
-            revision, *counts = map(int, header.split())
-            if revision == REVISION and accept(then := Counters(*counts), now):
+            fields = header.decode().split(" ", 4)  # version 0.1.0 named no embedder
+            revision, *counts = map(int, fields[:4])
+            then = Counters(*counts)
+            has_our_vectors = (
+                not self._embedder or fields[4:] == [self._embedder] or then.shared == now.shared
+            )
+            if revision == REVISION and has_our_vectors and accept(then, now):
                 return _Fitted(then, unpack(self._kind, packed))
         except DAMAGE_ERRORS as error:
             logger.warning("The saved model %s is damaged (%r), so it is fitted again.", self._name, error)
@@ -142,7 +148,7 @@ class ModelCache(Generic[T]):
         start = time.perf_counter()
         model = self._fit()
         logger.info("Fitted the model %s in %.2f s.", self._name, time.perf_counter() - start)
-        header = " ".join(map(str, (REVISION, *now))).encode()
+        header = " ".join(map(str, (REVISION, *now, self._embedder))).encode()
         try:
             self._store.save_model(self._name, header + b"\n" + pack(model), now.erased)
         except StoreError as error:  # a store that cannot be written can still be read

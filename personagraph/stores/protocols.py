@@ -4,7 +4,7 @@ A store keeps and returns typed records. It never ranks and never calls a model.
 transaction, and is safe from any thread.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
@@ -67,7 +67,7 @@ class EventStore(Protocol):
     def events_since(self, user: str, version: Version) -> list[StoredEvent]:
         """The events added or replaced after `version`, and possibly earlier ones, sorted by `order`."""
 
-    def vectors(self, user: str, version: Version) -> Iterator[list[bytes]]:
+    def vectors(self, user: str, version: Version) -> Generator[list[bytes], None, None]:
         """In order and in batches, the stored vectors of each event that `events_since` leaves out."""
 
     def count_unchanged(self, user: str, version: Version) -> int:

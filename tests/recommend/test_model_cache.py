@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from personagraph import PersonaGraph
-from personagraph.runtime import crowd
+from personagraph.runtime import crowd, model_cache
 from tests.helpers import ids
 from tests.recommend.cinema import bought, fill_cinema
 from tests.release.made_up import HashEmbedder, ScriptedLLM
@@ -197,3 +197,18 @@ def test_the_caller_does_not_wait_for_a_refit_and_closing_does(graph, fits, monk
     resume.set()
     graph._services.crowd.close()
     assert (set(ids(graph.user("nobody").recommend())), len(fits)) == ({"1", "2"}, 2)
+
+
+def test_a_model_of_another_embedder_is_not_used_during_its_refit(open_graph, path, monkeypatch):
+    monkeypatch.setattr(model_cache, "SMALL_STORE", 0)
+    monkeypatch.setattr(model_cache, "PATIENCE_SECONDS", 0)
+    with open_graph(path) as graph:
+        texts = {"sport": "a late goal", "money": "shares fell"}
+        graph.ingest(
+            {"user": f"u{n}", "text": f"{text} {n}", "label": label}
+            for n in range(9)
+            for label, text in texts.items()
+        )
+        graph.user("ana").predict_label("a goal")
+    with open_graph(path, embedder=HashEmbedder(), rebuild=True) as graph:
+        assert graph.user("ana").predict_label("a late goal").value == "sport"

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zlib
 from contextlib import closing, suppress
+from dataclasses import replace
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -218,3 +219,42 @@ def test_a_new_acquaintance_does_not_have_the_history_read_again(reopen):
     after = graph._services.graphs.load("ana")
     assert after.fact_index.claims.packed is before.fact_index.claims.packed
     assert after.entities.mentions.packed is before.entities.mentions.packed
+
+
+def test_one_whose_last_events_now_have_other_passages_is_not_used(reopen, monkeypatch):
+    monkeypatch.setattr("personagraph.stores.sqlite.events.VECTORS_PER_BATCH", 2)
+    with reopen() as graph:
+        graph.add_documents(DOCUMENTS)
+        graph.ingest(
+            messages({"text": "jam", "kind": "note"}, {"text": "ink", "kind": "note"}, {"item": "1"})
+        )
+        graph.user("ana").search("tea")
+        graph.add_documents([{"id": "1", "title": "Tea", "text": "Green leaves. " * 100}])
+    assert reopen().user("ana").search("leaves")[0].id == "m2"
+
+
+def test_events_that_come_during_a_first_load_do_not_outlive_their_user(reopen, monkeypatch):
+    reader, writer = reopen(), reopen()
+    with monkeypatch.context() as patch:
+        before_any = reader._services.store.version("ana")
+        writer.ingest(messages("likes tea", "likes jam"))
+        patch.setattr(reader._services.store, "version", lambda user: before_any)
+        reader.user("ana").search("tea")
+    writer.forget_user("ana")
+    assert reader.user("ana").search("tea") == []
+
+
+def test_a_name_that_is_stated_with_confidence_later_joins_the_role_as_in_a_fresh_derivation(open_graph):
+    class Sisters(Scripted):
+        def read(self, text):
+            return replace(
+                super().read(text), mentions=(Mention("sister", "concept"), Mention("", "concept"))
+            )
+
+    log = messages("user has_sister Dara ?0.1", "user has_sister Dara")
+    grown, fresh = (open_graph(extractors=[Sisters()]) for _ in range(2))
+    for event in log:
+        grown.ingest([event])
+        grown.user("ana").search("sister")
+    fresh.ingest(log)
+    assert grown.user("ana").entities() == fresh.user("ana").entities()

@@ -66,6 +66,15 @@ def test_a_backup_of_a_live_store_is_complete_private_and_never_overwrites(open_
         backup_store(tmp_path / "a.db", copy)
 
 
+def test_a_backup_lacks_what_an_unfinished_forget_has_left(open_graph, tmp_path, monkeypatch):
+    graph = open_graph(tmp_path / "a.db")
+    graph.ingest(messages({"kind": "purchase", "title": "Zither"}))
+    monkeypatch.setattr(type(graph._services.store), "scrub", lambda *_: None)
+    graph.forget_user("ana")
+    backup_store(tmp_path / "a.db", copy := tmp_path / "b.db")
+    assert b"zither" not in copy.read_bytes().lower()
+
+
 @pytest.mark.parametrize(
     ("damage", "fault", "rebuild_repairs"),
     [

@@ -43,7 +43,7 @@ class NameIndex:
         rows[:kept], is_speaker[:kept] = self.own_rows[:kept], self.is_speaker[:kept]
         rows[changed] = [self.row_of.get(name, -1) for name in names[changed]]
         is_speaker[changed] = [
-            n[0].isupper() and n.lower().partition(" ")[0] in nicknames for n in names[changed]
+            n[:1].isupper() and n.lower().partition(" ")[0] in nicknames for n in names[changed]
         ]
         is_wanted = ~(is_speaker | entities.has_type("item"))
         if len(columns := np.flatnonzero(is_wanted)) > MAX_NAMES:

@@ -116,7 +116,9 @@ class FactIndex:
         """Whether these people change what an earlier claim means. A new acquaintance seldom does."""
         earlier = self.claims.get(BY_ROLE, ())
         return people.deaths != self.people.deaths or any(
-            people.resolved(dated, key_of) != self.people.resolved(dated, key_of) for dated in earlier
+            people.resolved(dated, key_of) != self.people.resolved(dated, key_of)
+            or people.holder(dated.claim, dated.row) != self.people.holder(dated.claim, dated.row)
+            for dated in earlier
         )
 
     def _changed_claims(

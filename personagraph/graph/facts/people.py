@@ -57,9 +57,11 @@ class People:
         ]
         named = {usual_word(role): name for owner, role in roles if (name := self.name_of(owner, role, row))}
         stated = (c for c in claims if is_companion(c.relation) and is_name(c.value))
-        return named | {
-            c.relation[4:]: c.value for c in stated if self.name_of(c.subject, c.relation[4:], row)
-        }
+        return named | {c.relation[4:]: c.value for c in stated if self.holder(c, row)}
+
+    def holder(self, claim: Claim, row: int) -> str | None:
+        """Who has the role that a claim such as `has_sister` is about."""
+        return self.name_of(claim.subject, claim.relation[4:], row) if is_companion(claim.relation) else None
 
     def resolved(self, dated: DatedClaim, key_of: KeyCache) -> list[DatedClaim]:
         """The claim with names in place of roles. One that ends "Rex" is made for each relation to him."""
@@ -85,11 +87,10 @@ def is_possession(relation: str) -> bool:
 
 
 def may_be_resolved(claim: Claim) -> bool:
-    """Whether `People.resolved` may change the claim."""
+    """Whether `People.resolved` may change the claim, or it may have a `holder`."""
     has_role = claim.subject != THE_USER and not is_name(claim.subject.rpartition("'s ")[2])
-    return (
-        has_role or claim.relation == ANY_ROLE or (is_possession(claim.relation) and not is_name(claim.value))
-    )
+    is_unnamed_thing = claim.relation == "owns" and not is_name(claim.value)
+    return has_role or claim.relation == ANY_ROLE or is_companion(claim.relation) or is_unnamed_thing
 
 
 def may_name_somebody(claim: Claim) -> bool:

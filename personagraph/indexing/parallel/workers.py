@@ -26,7 +26,12 @@ logger = logging.getLogger(__name__)
 TEXTS_PER_WORKER = 600
 TASKS_PER_WORKER = 2
 CONNECT_SECONDS = 10
-WORKER_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+WORKER_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(2**20),  # glibc then gives a batch's arrays back to the system
+}
 
 
 @dataclass(frozen=True, repr=False)

@@ -108,8 +108,8 @@ def unless_unwritable(message: str, subject: str) -> Iterator[None]:
 @contextmanager
 def without_collection() -> Iterator[None]:
     """A graph has many objects and no cycle. Searching them for one took a third of the time to build it."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:

@@ -193,8 +193,8 @@ class GraphService:
         return replace(cached, version=version, current=loaded, past=None)
 
     def _read(self, user: str, version: Version) -> _CachedUser | None:
-        """None if reading changed the store."""
-        history = reading.read_history(self._store, user)
+        """None if reading changed the store. A forgotten user returns to version 0, so that has no events."""
+        history = reading.read_history(self._store, user) if version.user else []
         if self._embed_leftovers(user, history):
             return None
         graph = UserGraph(version=version, half_life_days=self._half_life_days).extended(history)

@@ -6,6 +6,7 @@ documents are in the store already, and are left out.
 
 import logging
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from hashlib import blake2b
@@ -56,7 +57,8 @@ def load(store: Store, user: str, embedder: str) -> UserGraph | None:
         return None
     history, counts = graph.history, graph.vectors.counts
     documents = store.documents(history.items)
-    passages = _passages(history, store.vectors(user, graph.version), documents, counts)
+    with closing(store.vectors(user, graph.version)) as batches:  # it holds a transaction open
+        passages = _passages(history, batches, documents, counts)
     if passages is None or not items_unchanged(store, graph.version, history.items):
         return None
     vectors = VectorIndex(passages, counts)
@@ -94,9 +96,11 @@ def _passages(
             return None
         if count:
             block = block.reshape(count, -1)
-            matrix = (matrix if len(matrix.rows) else GrowableMatrix.with_room(counts.sum(), block)).extended(
-                [block]
-            )
+            if not len(matrix.rows):
+                matrix = GrowableMatrix.with_room(counts.sum(), block)
+            elif block.shape[1] != matrix.rows.shape[1]:
+                return None
+            matrix = matrix.extended([block])
     return matrix if done == len(counts) else None
 
 

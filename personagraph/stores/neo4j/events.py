@@ -1,6 +1,6 @@
 """Users' events in Neo4j."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Sequence
 from functools import partial
 from operator import attrgetter, itemgetter
 from typing import Any
@@ -83,7 +83,7 @@ class Neo4jEvents(EventStore):
         match = "MATCH (n:PgEvent) WHERE n.user = $user AND n.version >= $version"
         return self._matching(match, user=user, version=version.user)
 
-    def vectors(self, user: str, version: Version) -> Iterator[list[bytes]]:
+    def vectors(self, user: str, version: Version) -> Generator[list[bytes], None, None]:
         query = f"{_UNCHANGED} RETURN n.vectors ORDER BY n.order"
         yield self._database.column(query, user=user, version=version.user)
 

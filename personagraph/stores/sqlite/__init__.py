@@ -82,6 +82,8 @@ class SQLiteStore(SQLiteEvents, SQLiteDocuments, SQLiteCache, Store):
         """Copy the store into an empty file, without any deleted byte."""
         with self._database.reading() as db, closing(sqlite3.connect(path)) as copy:
             db.backup(copy)
+            with copy:
+                rows.drop_unused_analyses(copy)
             copy.execute("VACUUM")
 
     def close(self, *, keep_empty: bool = True) -> None:

@@ -1,6 +1,6 @@
 """Users' events in SQLite, and erasing them with all that was derived from them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Sequence
 from operator import attrgetter
 from sqlite3 import Connection
 from typing import Any
@@ -46,7 +46,7 @@ class SQLiteEvents(EventStore):
             found = db.execute(f"{_events(db)} AND version > ?", (user, version.user)).fetchall()
         return self._in_order(found)
 
-    def vectors(self, user: str, version: Version) -> Iterator[list[bytes]]:
+    def vectors(self, user: str, version: Version) -> Generator[list[bytes], None, None]:
         with self._database.reading() as db:
             query = (
                 f"SELECT {rows.analysis_column(db, 'vectors')} FROM events WHERE user = ? AND +version <= ?"
