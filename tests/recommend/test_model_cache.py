@@ -201,7 +201,7 @@ def test_the_caller_does_not_wait_for_a_refit_and_closing_does(graph, fits, monk
 
 def test_a_model_of_another_embedder_is_not_used_during_its_refit(open_graph, path, monkeypatch):
     monkeypatch.setattr(model_cache, "SMALL_STORE", 0)
-    monkeypatch.setattr(model_cache, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(model_cache.ModelCache, "_refit_aside", lambda self: None)  # it never ends
     with open_graph(path) as graph:
         texts = {"sport": "a late goal", "money": "shares fell"}
         graph.ingest(

@@ -235,6 +235,7 @@ def test_one_whose_last_events_now_have_other_passages_is_not_used(reopen, monke
 
 def test_events_that_come_during_a_first_load_do_not_outlive_their_user(reopen, monkeypatch):
     reader, writer = reopen(), reopen()
+    writer.user("ben").add("likes ink")
     with monkeypatch.context() as patch:
         before_any = reader._services.store.version("ana")
         writer.ingest(messages("likes tea", "likes jam"))
