@@ -202,13 +202,16 @@ def test_the_caller_does_not_wait_for_a_refit_and_closing_does(graph, fits, monk
 def test_a_model_of_another_embedder_is_not_used_during_its_refit(open_graph, path, monkeypatch):
     monkeypatch.setattr(model_cache, "SMALL_STORE", 0)
     monkeypatch.setattr(model_cache.ModelCache, "_refit_aside", lambda self: None)  # it never ends
+    texts = {"sport": "a late goal", "money": "shares fell"}
+    log = [
+        {"user": n, "text": f"{text} {n}", "label": label} for n in range(9) for label, text in texts.items()
+    ]
     with open_graph(path) as graph:
-        texts = {"sport": "a late goal", "money": "shares fell"}
-        graph.ingest(
-            {"user": f"u{n}", "text": f"{text} {n}", "label": label}
-            for n in range(9)
-            for label, text in texts.items()
-        )
+        graph.ingest(log)
         graph.user("ana").predict_label("a goal")
-    with open_graph(path, embedder=HashEmbedder(), rebuild=True) as graph:
-        assert graph.user("ana").predict_label("a late goal").value == "sport"
+    rebuilt, fresh = (
+        open_graph(path, embedder=HashEmbedder(), rebuild=True),
+        open_graph(embedder=HashEmbedder()),
+    )
+    fresh.ingest(log)
+    assert rebuilt.user("ana").predict_label("a goal") == fresh.user("ana").predict_label("a goal")
