@@ -19,7 +19,7 @@ OPTIONS_VARIABLE = "_PERSONAGRAPH_SERVER_OPTIONS"
 # A client is better told to try again than kept waiting.
 STORE_TIMEOUT = 10.0
 # A worker that takes longer to answer its parent is killed. Clustering holds the GIL for seconds.
-HEALTH_CHECK_SECONDS = 120
+HEALTH_CHECK_SECONDS = 60
 
 
 def serve(host: str, port: int, workers: int, **options: Any) -> None:
