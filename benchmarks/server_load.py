@@ -131,7 +131,7 @@ def warm_up(call):
 
 
 def direct(store, data, workers):
-    context = get_context("forkserver")
+    context = get_context("spawn")
     with context.Manager() as manager, ProcessPoolExecutor(workers, context) as pool:
         arguments = store, data, CLIENTS // workers, manager.Barrier(workers)
         return sum(run.result() for run in [pool.submit(direct_rate, *arguments) for _ in range(workers)])
