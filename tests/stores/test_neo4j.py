@@ -181,3 +181,12 @@ def test_an_import_outlasts_a_crash_and_a_longer_outage_loses_nothing(open_graph
     finally:
         restart.join()
         wipe(own_server.uri, own_server.auth)
+
+
+def test_a_transaction_that_meets_a_deleted_node_is_repeated(neo4j_uri):
+    deleted = "CREATE (n {x: 1}) DELETE n RETURN n.x"
+    with closing(open_store(neo4j_uri)) as store:
+        queries = iter([deleted, "RETURN 7"])
+        assert store._database.transact(lambda tx: tx.run(next(queries)).value()) == [7]
+        with pytest.raises(StoreError, match="deleted"):
+            store._database.column(deleted)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib.resources import files
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -31,6 +31,8 @@ FORMAT_VERSION = 3
 CONNECT_SECONDS = 10
 # Long enough for a server to restart.
 RETRY_SECONDS = 60
+# The driver retries neither a commit that may have landed, nor a read of a node that was deleted meanwhile.
+REPEATS = 3
 
 _SET_FORMAT = """
 MERGE (s:PgStore {id: 1}) ON CREATE SET s.version = 0, s.written = 0, s.erased = 0
@@ -60,8 +62,14 @@ class Database:
         if self._closed:
             raise closed_error(self.name)
         with self._as_store_errors(), self._session() as session:
-            with suppress(IncompleteCommit):  # the driver does not retry a commit that may have landed
-                return session.execute_write(work)
+            for _ in range(REPEATS):
+                try:
+                    return session.execute_write(work)
+                except IncompleteCommit:
+                    continue
+                except ClientError as error:
+                    if error.code != "Neo.ClientError.Statement.EntityNotFound":
+                        raise
             return session.execute_write(work)
 
     def query(self, cypher: str, read: Callable[[Record], T], /, **parameters: Any) -> list[T]:
