@@ -55,7 +55,7 @@ class Reader:
         return Completion(file.read_text())
 
     def read(self, context, question):
-        return self.complete(chat_messages(PROMPT, context, question)).text
+        return self.complete(chat_messages(PROMPT, context, [{"role": "user", "content": question}])).text
 
 
 def packed(lines):

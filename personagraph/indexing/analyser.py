@@ -204,8 +204,6 @@ def _passage_texts(inputs: Sequence[_Input], spans: Sequence[Sequence[Span]]) ->
 
 def _with_quotes(source: _Input, spans: Sequence[Span], extraction: Extraction) -> list[Span]:
     """The spans, and one more for each sentence that states a preference or a fact."""
-    stated = [*(signal.quote for signal in extraction.signals), *(claim.quote for claim in extraction.claims)]
-    quotes = dict.fromkeys([*stated, *extraction.disclosures])
-    starts = ((source.text.find(quote), quote) for quote in quotes if quote.strip())
+    starts = ((source.text.find(quote), quote) for quote in extraction.statements)
     quoted = [(start, start + len(quote)) for start, quote in starts if start >= 0]
     return list(dict.fromkeys([*spans, *quoted]))

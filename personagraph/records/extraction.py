@@ -87,6 +87,12 @@ class Extraction:
     claims: tuple[Claim, ...] = ()
     disclosures: tuple[str, ...] = ()
 
+    @property
+    def statements(self) -> list[str]:
+        """The sentences behind the signals and the claims, and the disclosures."""
+        quotes = [*(signal.quote for signal in self.signals), *(claim.quote for claim in self.claims)]
+        return [quote for quote in dict.fromkeys([*quotes, *self.disclosures]) if quote.strip()]
+
     @classmethod
     def merged(cls, parts: Iterable[Self]) -> Self:
         parts = list(parts)

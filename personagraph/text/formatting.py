@@ -45,13 +45,20 @@ def format_long_date(time: datetime) -> str:
     return f"{time.day} {time:%B %Y}"
 
 
+def with_inline_title(text: str) -> str:
+    """A text whose first line is its title, as "title: text"."""
+    return text.replace("\n", ": ", 1)
+
+
 def format_date_range(start: datetime, end: datetime) -> str:
-    """Describe [start, end): "3 May 2023", "May 2023", "2023" or "7 days from 1 May 2023"."""
+    """Describe [start, end): "3 May 2023", "May 2023", "2023", "the week of …" or "2 days from …"."""
     length = (end - start) / timedelta(days=1)
     if length <= 1:
         return format_long_date(start)
     if start.day == 1 and (length in range(28, 32) or (start.month == 1 and length in (365, 366))):
         return f"{start:%B %Y}" if length < 32 else str(start.year)
+    if length == 7:
+        return f"the week of {format_long_date(start)}"
     return f"{length:.0f} days from {format_long_date(start)}"
 
 

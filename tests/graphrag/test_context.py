@@ -12,9 +12,10 @@ def test_the_text_fits_and_holds_exactly_what_is_listed(ana, budget):
     context = ana.context(DINNER, budget)
     assert estimate_tokens(context.text) <= budget
     records = [line for line in context.text.splitlines() if line[0] in "-["]
-    listed = [p.target for p in dict.fromkeys([*context.constraints, *context.preferences])]
+    listed = [p.target for p in context.constraints]
     listed += [fact.value for fact in context.facts]
     listed += [c.title for c in context.communities] + [hit.text for hit in context.hits]
+    listed += [p.target for p in context.preferences if not p.constraint]
     listed += [hit.text.splitlines()[-1] for hit in context.documents]
     assert all(part in line for part, line in zip(listed, records, strict=True))
 
@@ -39,7 +40,9 @@ def test_the_relevant_community_summary_is_included(ana):
 
 
 def test_a_retracted_statement_is_marked(ana):
-    (line,) = [line for line in ana.context("Do I like sushi?").text.splitlines() if "I love sushi" in line]
+    (line,) = [
+        line for line in ana.context("Do I like sushi?").text.splitlines() if "obsessed with sushi" in line
+    ]
     assert "outdated: liked sushi until 9 Apr 2025" in line
 
 
@@ -79,3 +82,31 @@ def test_a_question_of_several_facts_covers_distinct_memories(user_who_said):
     )
     assert [hobby for hobby in ("tennis", "pottery", "bouldering") if hobby not in found] == []
     assert "pottery" not in flat
+
+
+CHATTER = "Those all sound like great ideas for the fair, and thanks a lot for the help with the posters. "
+
+
+@pytest.mark.real_models
+@pytest.mark.parametrize(("budget", "repeats"), [(256, 2), (1500, 12)])
+def test_a_request_gets_the_sentence_that_tells_of_the_user(user_who_said, budget, repeats):
+    statement = "I can't stand bananas."
+    user = user_who_said(f"Any smoothie stalls? {CHATTER * repeats}{statement} {CHATTER}")
+    (hit,) = user.context("Suggest a smoothie for me.", budget).hits
+    assert statement in hit.text
+    assert hit.text.startswith("…")
+
+
+@pytest.mark.real_models
+def test_a_short_context_for_a_request_keeps_the_tastes_of_its_topic_and_no_filler(user_who_said):
+    foods = ["olives", "mushrooms", "celery", "tofu", "anchovies"]
+    user = user_who_said(*(f"I hate {food}." for food in foods), "I love jazz.", "The bus was late today.")
+    context = user.context(DINNER, 400)
+    assert {p.target for p in context.preferences} == set(foods)
+    assert "bus" not in context.text
+    assert "bus" in user.context(DINNER).text
+
+
+def test_a_notes_title_is_set_off_from_its_text(graph):
+    graph.user("ana").add("It was late again.", kind="note", title="Ferry fury")
+    assert "Ferry fury: It was late again." in graph.user("ana").context("ferry").text

@@ -121,6 +121,11 @@ class HistoryEntry:
         return (title or self.event.title or self.event.item) if is_about_item else None
 
     @property
+    def own_title(self) -> str | None:
+        """The title of the event's own text, unless it only names an item."""
+        return None if self.item_name else self.event.title
+
+    @property
     def tags(self) -> tuple[str, ...]:
         return (*self.event.tags, *(self.document.document.tags if self.document else ()))
 

@@ -100,13 +100,18 @@ class Feedback(NamedTuple):
     events: dict[int, tuple[int, int]]
 
 
+def is_helpful(feedback: Event) -> bool:
+    """Whether its value is above 0 or, if it has a scale, above the middle of that."""
+    return (feedback.value or 0) > (sum(feedback.scale) / 2 if feedback.scale else 0)
+
+
 def read_feedback(history: Sequence[HistoryEntry], rows: list[int], row_of: Mapping[str, int]) -> Feedback:
     feedback = Feedback(rows, {}, {})
     for row in rows:
         event = history[row].event
         if event.role != "user" or not event.value:
             continue
-        verdict = 1 if event.value > (sum(event.scale) / 2 if event.scale else 0) else -1
+        verdict = 1 if is_helpful(event) else -1
         if event.item:
             feedback.documents[event.item] = verdict
         elif (judged := row_of.get(str(event.metadata.get("event")))) is not None:

@@ -1,11 +1,19 @@
 """Choosing what goes into a context, the most important first."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from personagraph.graph.profile import main_facts, main_interests, main_preferences
-from personagraph.graphrag.context.layout import excerpt, is_instruction
+from personagraph.graphrag.context.events import (
+    LONG_CHARACTERS,
+    SHORT_CHARACTERS,
+    DistinctRows,
+    add_events,
+    add_quote,
+    fill_with_events,
+)
+from personagraph.graphrag.context.layout import is_instruction
 from personagraph.graphrag.context.packing import Packer
 from personagraph.graphrag.context.prompting import chat_messages, style_lines
 from personagraph.graphrag.retrieval.explanation import event_hit
@@ -15,13 +23,12 @@ from personagraph.graphrag.retrieval.relevance import (
     rank_preferences,
     relevant_communities,
     relevant_facts,
+    surely_needed,
 )
 from personagraph.graphrag.retrieval.retriever import Retrieval
 from personagraph.records import Community, Context, Fact, Hit, Message, Preference, Prompt, Records
-from personagraph.text.terms import words
 
 LEADING_HITS = 3
-MAX_HITS = 200
 MIN_PREFERENCES = 3
 MAX_PREFERENCES = 8
 MAX_PREFERENCES_IF_ASKED = 20
@@ -33,14 +40,9 @@ MAX_COMMUNITIES = {"local": 1, "drift": 3, "global": 30}
 INSTRUCTION_SHARE = 0.4
 # Once this share of the budget is spent, no more summaries or documents go in. Events get the rest.
 SUMMARY_SHARE = 0.8
-# This many of the best events get a long excerpt, and the others a short one.
-LONG_EXCERPTS = 6
-LONG_CHARACTERS = 400
-SHORT_CHARACTERS = 170
-# Under this budget, a question about what happened is better served by one more event than by any summary.
+# Under this budget, one more event serves a request or a question about the past better than any summary.
 TIGHT_BUDGET = 500
-# Two texts are near-duplicates if they share this much of their words, and every number and negation.
-DUPLICATE_OVERLAP = 0.9
+MAX_FACTS_IF_TIGHT = 2
 
 Summarize = Callable[[Sequence[Community]], Sequence[Community]]
 Ranked = list[tuple[int, bool]]  # the result of `rank_preferences`
@@ -78,13 +80,16 @@ def build_context(
     for line in style_lines(retrieval) if prompt.style else ():
         packer.add_style(line)
     if prompt.personalize == "adaptive":
-        chosen = _add_adaptive(packer, retrieval, ranked, shared, summarize)
+        if retrieval.plan.is_request and retrieval.plan.mode == "local" and packer.budget < TIGHT_BUDGET:
+            chosen = _add_essentials(packer, retrieval, ranked, shared)
+        else:
+            chosen = _add_adaptive(packer, retrieval, ranked, shared, summarize)
         return _to_context(packer, retrieval, chat, prompt, chosen)
     _add_shared(packer, shared)
     if prompt.personalize == "profile":
         _add_profile(packer, summarize, hidden)
     else:
-        _add_events(packer, retrieval, _DistinctRows(retrieval), LONG_CHARACTERS)
+        add_events(packer, retrieval, DistinctRows(retrieval), LONG_CHARACTERS)
     return _to_context(packer, retrieval, chat, prompt, packer.preferences)
 
 
@@ -92,15 +97,10 @@ def _add_adaptive(
     packer: Packer, retrieval: Retrieval, ranked: Ranked, shared: SharedContent, summarize: Summarize
 ) -> list[Preference]:
     """Add what is relevant to this question. Returns the preferences chosen, the most relevant first."""
-    plan, rows, chosen = retrieval.plan, _DistinctRows(retrieval), _choose_preferences(retrieval, ranked)
-    leading = [
-        r for r in islice(rows, LEADING_HITS) if not shared.documents or is_relevant_event(retrieval, r)
-    ]
-    _add_events(packer, retrieval, leading, LONG_CHARACTERS)
-    if shared.documents:
-        packer.add_document(shared.documents[0])
+    plan, rows, chosen = retrieval.plan, DistinctRows(retrieval), _choose_preferences(retrieval, ranked)
+    _add_leading(packer, retrieval, rows, shared, LONG_CHARACTERS)
     if packer.budget < TIGHT_BUDGET and plan.is_recall:
-        _fill_with_events(packer, retrieval, rows)
+        fill_with_events(packer, retrieval, rows)
     for preference in chosen:
         if not preference.constraint:
             packer.add_preference(preference)
@@ -113,8 +113,39 @@ def _add_adaptive(
         if packer.used < SUMMARY_SHARE * packer.budget:
             packer.add_community(community)
     _add_preference_quotes(packer, retrieval, ranked)
-    _fill_with_events(packer, retrieval, rows)
+    fill_with_events(packer, retrieval, rows)
     return chosen
+
+
+def _add_essentials(
+    packer: Packer, retrieval: Retrieval, ranked: Ranked, shared: SharedContent
+) -> list[Preference]:
+    """For a request with little room: no filler, since each stray line makes a small model answer worse."""
+    is_needed = surely_needed(retrieval)
+    ranked = [
+        (index, is_relevant and (rank < MIN_PREFERENCES or is_needed[index]))
+        for rank, (index, is_relevant) in enumerate(ranked)
+    ]
+    _add_leading(packer, retrieval, DistinctRows(retrieval), shared, SHORT_CHARACTERS)
+    for preference in (chosen := _choose_preferences(retrieval, ranked)):
+        if not preference.constraint:
+            packer.add_preference(preference)
+    _add_shared(packer, shared)
+    _add_preference_quotes(packer, retrieval, ranked)
+    for fact in relevant_facts(retrieval)[:MAX_FACTS_IF_TIGHT]:
+        packer.add_fact(fact)
+    return chosen
+
+
+def _add_leading(
+    packer: Packer, retrieval: Retrieval, rows: Iterable[int], shared: SharedContent, characters: int
+) -> None:
+    """The best events and the best document. Beside a document, an event must be relevant."""
+    best = islice(rows, LEADING_HITS)
+    leading = (row for row in best if not shared.documents or is_relevant_event(retrieval, row))
+    add_events(packer, retrieval, leading, characters)
+    if shared.documents:
+        packer.add_document(shared.documents[0])
 
 
 def _choose_preferences(retrieval: Retrieval, ranked: Ranked) -> list[Preference]:
@@ -132,8 +163,7 @@ def _add_preference_quotes(packer: Packer, retrieval: Retrieval, ranked: Ranked)
         preference = retrieval.graph.preferences[index]
         is_wanted = preference.constraint or (is_relevant and not plan.is_factual)
         if is_wanted and preference.quote and id(preference) in packed:
-            quote = excerpt(preference.quote, plan.terms, SHORT_CHARACTERS)
-            packer.add_event(int(rows[index]), quote)
+            add_quote(packer, retrieval, int(rows[index]), preference.quote)
 
 
 def _add_profile(packer: Packer, summarize: Summarize, hidden: Collection[str]) -> None:
@@ -153,48 +183,6 @@ def _add_shared(packer: Packer, shared: SharedContent) -> None:
     for document in shared.documents:
         if document not in packer.documents and packer.used < SUMMARY_SHARE * packer.budget:
             packer.add_document(document)
-
-
-def _fill_with_events(packer: Packer, retrieval: Retrieval, rows: Iterable[int]) -> None:
-    _add_events(packer, retrieval, islice(rows, LONG_EXCERPTS), LONG_CHARACTERS)
-    _add_events(packer, retrieval, islice(rows, LONG_EXCERPTS, None), SHORT_CHARACTERS)
-
-
-def _add_events(packer: Packer, retrieval: Retrieval, rows: Iterable[int], characters: int) -> None:
-    """Add excerpts of the events until one does not fit."""
-    for row in rows:
-        if row in packer.excerpts:
-            continue
-        text = excerpt(packer.graph.history[row].text, retrieval.plan.terms, characters)
-        if not packer.add_event(row, text):
-            return
-
-
-class _DistinctRows:
-    """The best rows, without near-duplicates of a better event by the same author.
-
-    Events are compared only as far as the rows are read, and once however often that is.
-    """
-
-    def __init__(self, retrieval: Retrieval) -> None:
-        self._history, self._ranked = retrieval.graph.history, iter(retrieval.best_rows(MAX_HITS))
-        self._kept: dict[int, tuple[str, set[str]]] = {}
-
-    def __iter__(self) -> Iterator[int]:
-        yield from list(self._kept)
-        for row in self._ranked:
-            author, own = self._history[row].author, set(words(self._history[row].text))
-            if not any(author == by and _is_duplicate(own, other) for by, other in self._kept.values()):
-                self._kept[row] = author, own
-                yield row
-
-
-def _is_duplicate(first: set[str], second: set[str]) -> bool:
-    if min(len(first), len(second)) < DUPLICATE_OVERLAP * max(len(first), len(second)):
-        return False
-    differences = first ^ second
-    is_close = len(differences) <= (1 - DUPLICATE_OVERLAP) * (len(first) + len(second) + len(differences)) / 2
-    return is_close and not any(word.isdigit() or word in ("not", "no", "t", "never") for word in differences)
 
 
 def _to_context(

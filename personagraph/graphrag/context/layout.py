@@ -11,7 +11,13 @@ from personagraph.graphrag.retrieval.explanation import outdated_note
 from personagraph.records import Community, Fact, Hit, Preference
 from personagraph.records.extraction import THE_USER
 from personagraph.records.settings import field_key
-from personagraph.text.formatting import format_date_range, format_long_date, one_line, shortened
+from personagraph.text.formatting import (
+    format_date_range,
+    format_long_date,
+    one_line,
+    shortened,
+    with_inline_title,
+)
 from personagraph.text.passages import sentences
 from personagraph.text.periods import find_period
 from personagraph.text.terms import terms
@@ -21,15 +27,16 @@ _RELATIVE_TIME = re.compile(r"\b(yesterday|tomorrow|ago|last|next)\b", re.IGNORE
 UNSUITABLE = "unsuitable: "
 FIELD_CHARACTERS = 300
 
+# Preferences come late, since a model follows best what stands nearest to the question.
 HEADINGS = {
     "constraints": "Constraints (always respect these):",
     "instructions": "Standing instructions (how the user wants to be answered):",
-    "preferences": "Preferences:",
     "facts": "Facts:",
     "communities": "Themes:",
     "style": "Writing style:",
     "trends": "People like this user:",
     "hits": "History:",
+    "preferences": "Preferences:",
     "documents": "Shared documents (not the user's words):",
 }
 
@@ -92,7 +99,7 @@ def objection_to(hit: Hit) -> str:
 
 def document_text(hit: Hit) -> str:
     """A document's hit on one line, as "title: text"."""
-    return one_line(hit.text.replace("\n", ": ", 1))
+    return one_line(with_inline_title(hit.text))
 
 
 def note_line(note: str) -> str:

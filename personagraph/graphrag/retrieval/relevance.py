@@ -11,6 +11,7 @@ from personagraph.graphrag.retrieval.ranking import community_order
 from personagraph.graphrag.retrieval.retriever import Retrieval
 from personagraph.models.topics import SMALL_TALK
 from personagraph.records import Community, Fact
+from personagraph.records.events import full_text
 
 # With the default embedder, a question and a text on another topic seldom reach this cosine.
 MIN_COSINE = 0.25
@@ -20,6 +21,9 @@ MIN_COSINE_FOR_RECALL = 0.55
 MIN_FIT = 0.3
 # From this cosine with `plan.needs` on, a statement matters. It was chosen on benchmarks/requests.txt.
 MIN_NEED = 0.08
+# Where room is short, it takes this cosine, or a topic that this share of the request is about.
+SURE_NEED = 0.15
+MIN_TOPIC_SHARE = 0.3
 # An event that has more than this share of the question's terms is relevant whatever its cosine.
 MIN_TERM_SHARE = 0.5
 
@@ -45,6 +49,19 @@ def is_relevant_event(retrieval: Retrieval, row: int) -> bool:
         return True
     shared = sum(row in retrieval.graph.keywords.rows_with(term) for term in terms)
     return bool(retrieval.similarity[row] >= MIN_COSINE or shared > MIN_TERM_SHARE * len(terms))
+
+
+def needed_statement(retrieval: Retrieval, row: int) -> str | None:
+    """Of the event's sentences that tell of the user, the one that a request needs most."""
+    entry, first = retrieval.graph.history[row], retrieval.graph.vectors.starts[row]
+    if not (statements := entry.extraction.statements):
+        return None
+    text, spans = full_text(entry.event), entry.stored.analysis.passages
+    scores = {
+        text[start:end]: retrieval.passages[number] + NEED_WEIGHT * retrieval.needed_passages[number]
+        for number, (start, end) in enumerate(spans, first)
+    }
+    return max(statements, key=lambda statement: scores.get(statement, -np.inf))
 
 
 def rank_preferences(retrieval: Retrieval) -> list[tuple[int, bool]]:
@@ -76,6 +93,14 @@ def rank_preferences(retrieval: Retrieval) -> list[tuple[int, bool]]:
     scores += POLARITY_BONUS * has_polarity
     order = np.argsort(-scores, kind="stable")
     return list(zip(order.tolist(), is_relevant[order].tolist(), strict=True))
+
+
+def surely_needed(retrieval: Retrieval) -> np.ndarray:
+    """For each preference, whether it is of a request's topic, or is a dislike that it clearly needs."""
+    graph = retrieval.graph
+    is_dislike = np.array([p.polarity == "dislike" for p in graph.preferences], bool)
+    is_needed = _need(retrieval, graph.preference_evidence) >= SURE_NEED
+    return np.asarray((_topic_matches(retrieval) >= MIN_TOPIC_SHARE) | (is_dislike & is_needed))
 
 
 def _topic_matches(retrieval: Retrieval) -> np.ndarray:
