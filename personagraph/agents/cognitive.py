@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from personagraph.agents.pool import Evidence, MessagePool
-from personagraph.agents.retrieval import is_weak
 from personagraph.graphrag.generation.citations import strip_citations
 from personagraph.graphrag.generation.conflicts import answer_faults
 from personagraph.graphrag.generation.llm_answer import revise
@@ -16,6 +15,8 @@ from personagraph.text.passages import sentences
 from personagraph.text.terms import terms
 
 COGNITIVE = "cognitive"
+# Evidence is weak if no hit is this relevant.
+MIN_RELEVANCE = 0.35
 
 _NAME_OR_NUMBER = re.compile(r"(?<=[a-z,] )[A-Z]\w+|\b\d{3,}\b")
 
@@ -27,7 +28,8 @@ def review_draft(llm: ChatModel | None, pool: MessagePool, evidence: Evidence, d
         return revise(llm, draft, partial(_faults, evidence))
     missing = [word for word in evidence.missing if set(terms(word)).isdisjoint(terms(draft.context.text))]
     is_fact = evidence.found.plan.is_factual
-    if not llm and draft.citations and is_fact and missing and (is_weak(evidence) or len(missing) > 1):
+    is_weak = all(candidate.relevance < MIN_RELEVANCE for candidate in evidence.candidates)
+    if not llm and draft.citations and is_fact and missing and (is_weak or len(missing) > 1):
         pool.post(COGNITIVE, "added that the evidence is thin")
         caveat = f"This may not be the answer: nothing found has “{' '.join(missing)}”."
         return replace(draft, text=f"{draft.text}\n{caveat}")

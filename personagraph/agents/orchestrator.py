@@ -11,11 +11,11 @@ from personagraph.agents.pool import AgentContext, Evidence, MessagePool, Sessio
 from personagraph.graphrag.context.builder import MAX_DOCUMENTS
 from personagraph.graphrag.retrieval.retriever import Retrieval
 from personagraph.models import ChatModel
-from personagraph.queries import QueryPlan
+from personagraph.models.embedders import normalize
 from personagraph.queries.history import MAX_TURNS
 from personagraph.recommend.matching import context_threshold
 from personagraph.records import Answer, Event, Hit, Message, Records, Step
-from personagraph.text.formatting import pluralize, shortened
+from personagraph.text.formatting import shortened
 
 Agent = Callable[[AgentContext, MessagePool], None]
 
@@ -23,8 +23,8 @@ Agent = Callable[[AgentContext, MessagePool], None]
 MAX_LISTED = 10
 TITLE_CHARACTERS = 80
 
-BEFORE_SEARCH: tuple[Agent, ...] = (understanding.track_session, understanding.apply_profile)
-AFTER_SEARCH: tuple[Agent, ...] = (retrieval.search_again, reranking.rerank, reranking.apply_feedback)
+BEFORE_SEARCH: tuple[Agent, ...] = (understanding.track_session, understanding.update_profile)
+AFTER_SEARCH: tuple[Agent, ...] = (reranking.rerank, reranking.apply_feedback)
 
 
 class Findings(NamedTuple):
@@ -47,7 +47,7 @@ class Orchestrator:
     _query_of_hit: dict[tuple[str, str], str] = field(default_factory=dict)
 
     def search(self, context: AgentContext, query: str, count: int) -> Records[Hit]:
-        _, _, evidence = self._run_agents(context, query, count)
+        _, evidence = self._run_agents(context, query, count)
         hits = [replace(c.hit, score=round(float(c.score), 4)) for c in evidence.candidates[:count]]
         listed = (f"{number}. {_title(hit)}" for number, hit in enumerate(hits[:MAX_LISTED], start=1))
         self.note_exchange(query, "\n".join(listed))
@@ -55,14 +55,13 @@ class Orchestrator:
 
     def research(self, context: AgentContext, question: str) -> Findings:
         """The agents' choice of evidence for an answer."""
-        pool, plan, evidence = self._run_agents(context, question, 0)
-        return Findings(_reordered(evidence, plan), _context_documents(evidence), pool, evidence)
+        pool, evidence = self._run_agents(context, question, 0)
+        return Findings(_reordered(evidence), _context_documents(evidence), pool, evidence)
 
     def review(self, llm: ChatModel | None, findings: Findings, draft: Answer) -> Answer:
         """The draft after the cognitive agent's check, with the trace of this question."""
         pool, steps_before = findings.pool, len(findings.pool.steps)
-        evidence = replace(findings.evidence, found=findings.retrieval)  # of the question, not its rephrasing
-        answer = cognitive.review_draft(llm, pool, evidence, draft)
+        answer = cognitive.review_draft(llm, pool, findings.evidence, draft)
         self.steps += pool.steps[steps_before:]
         self.note_exchange(pool.question, answer.text)
         return replace(answer, trace=Records(Step, pool.steps))
@@ -78,7 +77,8 @@ class Orchestrator:
         """Save a thumbs-up, a thumbs-down or, for None, a click."""
         query = self._query_of_hit.get((hit.source, hit.id), "")
         event = context.record(session=self.session or "", **_feedback_fields(query, hit, helpful))
-        self._history.append(SessionEntry(hit.text, hit, helpful is not False))
+        (vector,) = context.embed([hit.text])
+        self._history.append(SessionEntry(_title(hit), vector, hit, helpful is not False, query))
         if helpful is not False:
             self.note_exchange(f"I chose “{_title(hit)}”.")
         kind = {None: "a click", True: "a thumbs-up", False: "a thumbs-down"}[helpful]
@@ -86,22 +86,21 @@ class Orchestrator:
         self.steps.append(Step(query, reranking.FEEDBACK, action))
         return event
 
-    def _run_agents(
-        self, context: AgentContext, question: str, count: int
-    ) -> tuple[MessagePool, QueryPlan, Evidence]:
+    def _run_agents(self, context: AgentContext, question: str, count: int) -> tuple[MessagePool, Evidence]:
         pool = MessagePool(question, self.session, tuple(self._history))
         for agent in BEFORE_SEARCH:
             agent(context, pool)
-        first = retrieval.search(context, question, count, personal=pool.personal)
-        pool.post(retrieval.RETRIEVAL, f"found {pluralize(len(first.candidates), 'candidate')}", first)
+        first = retrieval.search(context, pool, count)
         for agent in AFTER_SEARCH:
             agent(context, pool)
         evidence = pool.latest(Evidence) or first
         self.steps += pool.steps
         plan = first.found.plan
-        self._history += [SessionEntry(plan.request)] if question.strip() else []
+        if question.strip():
+            wanted = plan.vector if plan.needs is None else normalize(plan.vector + plan.needs)
+            self._history.append(SessionEntry(plan.text, wanted))
         self._query_of_hit |= {candidate.key: plan.request for candidate in evidence.candidates}
-        return pool, plan, evidence
+        return pool, evidence
 
 
 def _title(hit: Hit) -> str:
@@ -117,15 +116,14 @@ def _feedback_fields(query: str, hit: Hit, helpful: bool | None) -> dict[str, An
     return {"kind": "click", **document} if helpful is None else {**feedback, **document}
 
 
-def _reordered(evidence: Evidence, asked: QueryPlan) -> Retrieval:
-    """The retrieval for the question that was asked, with its events in the agents' order."""
+def _reordered(evidence: Evidence) -> Retrieval:
+    """The retrieval, with its events in the agents' order."""
     found = evidence.found
     ids = (c.hit.id for c in evidence.candidates if c.hit.source == "event")
     rows = [found.graph.row_of[id] for id in ids if id in found.graph.row_of]
     scores = found.scores.copy()
     scores[rows] = np.sort(found.scores[rows])[::-1]
-    plan = replace(found.plan, text=asked.text, topic=asked.topic, question=asked.question)
-    return replace(found, plan=plan, scores=scores)
+    return replace(found, scores=scores)
 
 
 def _context_documents(evidence: Evidence) -> list[Hit]:

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from personagraph.graphrag.retrieval.retriever import Retrieval
-from personagraph.models import ChatModel
-from personagraph.models.usage import UsageTracker
 from personagraph.queries.follow_ups import FollowUp
 from personagraph.recommend.ranking import Ranking
 from personagraph.records import Event, Extraction, Hit, Step
@@ -18,18 +16,12 @@ M = TypeVar("M")
 class AgentContext(Protocol):
     """One user's history and the shared documents. No agent can reach another user through it."""
 
-    @property
-    def llm(self) -> ChatModel | None: ...
-
-    @property
-    def usage(self) -> UsageTracker: ...
-
     def resolve(self, query: str) -> FollowUp:
         """The query as `retrieve` reads it, after the conversation so far."""
 
-    def retrieve(self, query: str) -> Retrieval: ...
+    def retrieve(self, query: str, *, rewrite: bool = False) -> Retrieval: ...
 
-    def rank_documents(self, found: Retrieval, *, personal: bool) -> Ranking:
+    def rank_documents(self, found: Retrieval) -> Ranking:
         """Rank the documents for the query of `found`."""
 
     def embed(self, texts: Sequence[str]) -> Vectors: ...
@@ -40,13 +32,15 @@ class AgentContext(Protocol):
     def record(self, text: str | None = None, **fields: Any) -> Event: ...
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class SessionEntry:
-    """An earlier question of the session, or a hit that got a click or feedback."""
+    """An earlier question of the session, or a hit that was clicked or judged, with its `query`."""
 
     text: str
+    vector: Vectors
     hit: Hit | None = None
     helpful: bool = True
+    query: str = ""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -81,12 +75,11 @@ class Evidence:
 
 @dataclass
 class MessagePool:
-    """The messages and the trace of one question. Documents are ranked for the user only if `personal`."""
+    """The messages and the trace of one question."""
 
     question: str
     session: str | None
     history: Sequence[SessionEntry]
-    personal: bool = False
     steps: list[Step] = field(default_factory=list)
     _messages: list[object] = field(default_factory=list)
 

@@ -3,10 +3,8 @@
 import numpy as np
 
 from personagraph.agents.pool import AgentContext, MessagePool, SessionVector
-from personagraph.graph.descriptions import attitude
 from personagraph.graph.facts import DID
 from personagraph.graph.preferences.state import DECISIVE_STRENGTH
-from personagraph.graphrag.retrieval.relevance import rank_preferences
 from personagraph.models.embedders import normalize
 from personagraph.queries.people import is_about_self
 from personagraph.text.formatting import shortened
@@ -15,9 +13,8 @@ from personagraph.text.passages import is_question
 LIVE_SESSION = "live session"
 USER_PROFILE = "user profile"
 # The session's vector sums its latest entries. Each counts this share of the one after it.
-MAX_SESSION_ENTRIES = 5
-SESSION_DECAY = 0.6
-MAX_PREFERENCES_SHOWN = 5
+MAX_SESSION_ENTRIES = 20
+SESSION_DECAY = 0.9
 
 
 def track_session(context: AgentContext, pool: MessagePool) -> None:
@@ -26,24 +23,20 @@ def track_session(context: AgentContext, pool: MessagePool) -> None:
     if not recent:
         return pool.post(LIVE_SESSION, "nothing came before")
     weights = SESSION_DECAY ** np.arange(len(recent), dtype=np.float32)[::-1]
-    vector = normalize(weights @ context.embed([entry.text for entry in recent]))
+    vector = normalize(weights @ np.array([entry.vector for entry in recent]))
     text, topic = context.resolve(pool.question)
     reading = f"reads it as “{text}”, and " * (text != pool.question)
     action = f"{reading}leans towards “{shortened(topic or recent[-1].text, 60)}”"
     return pool.post(LIVE_SESSION, action, SessionVector(vector))
 
 
-def apply_profile(context: AgentContext, pool: MessagePool) -> None:
-    """The user profile agent: saves a message that states a preference or fact, and personalizes searches."""
+def update_profile(context: AgentContext, pool: MessagePool) -> None:
+    """The user profile agent: saves a message that states a preference or a fact."""
     if pool.session and _states_preference_or_fact(context, pool.question):
         event = context.record(pool.question, session=pool.session)
         pool.post(USER_PROFILE, f"remembered the message, as event {event.id}")
-    found = context.retrieve(pool.question)
-    ranked = ((found.graph.preferences[index], relevant) for index, relevant in rank_preferences(found))
-    applied = [preference for preference, relevant in ranked if relevant or preference.constraint]
-    shown = ", ".join(f"{attitude(p)} {p.target}" for p in applied[:MAX_PREFERENCES_SHOWN])
-    pool.personal = True
-    pool.post(USER_PROFILE, f"applies the profile: {shown or 'no preference bears on this'}")
+    else:
+        pool.post(USER_PROFILE, "had nothing to remember")
 
 
 def _states_preference_or_fact(context: AgentContext, text: str) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from personagraph.extractors.statements.roles import ROLES, fits_pronoun, role_of
 from personagraph.graph import UserGraph
 from personagraph.models.questions import follow_up_score, parse_question
-from personagraph.queries.lists import with_chosen_item
+from personagraph.queries.lists import is_list, with_chosen_item
 from personagraph.records import Message
 from personagraph.records.extraction import THE_USER
 from personagraph.text.formatting import shortened
@@ -49,10 +49,12 @@ def resolve_follow_up(query: str, history: Sequence[Message], graph: UserGraph) 
     turns, last = [*history, Message(role="user", content=query)], FollowUp("")
     for number in [n for n, turn in enumerate(turns) if turn["role"] == "user"][-TOPIC_TURNS:]:
         last = _resolved(turns[number]["content"], turns[:number], last, graph)
-    # If nothing was filled in, what the message points to may be in the reply.
+    # If nothing was filled in, what the message points to may be in the reply. A list's words would only
+    # bring its first items back.
     if last.text == query and last.topic and history[-1]["role"] == "assistant":
-        parts = dict.fromkeys([last.topic, shortened(history[-1]["content"], TOPIC_CHARACTERS)])
-        return last._replace(topic=" ".join(parts))
+        reply = "" if is_list(history[-1]["content"]) else history[-1]["content"]
+        parts = dict.fromkeys([last.topic, shortened(reply, TOPIC_CHARACTERS)])
+        return last._replace(topic=" ".join(parts).strip())
     return last
 
 

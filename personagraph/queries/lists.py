@@ -51,6 +51,10 @@ def with_chosen_item(text: str, replies: Iterable[str]) -> str:
     return _CHOICE.sub(name, text)
 
 
+def is_list(reply: str) -> bool:
+    return len(_marked_items(reply)) > 1
+
+
 def _points_at_list(choice: re.Match[str]) -> bool:
     """With no noun, "the second" does, unlike "first" alone or the date "on the 2nd"."""
     before = choice.string[: choice.start()]

@@ -158,9 +158,9 @@ class QueryService:
         """The graph must have all its parts."""
         return self._retrieve(graph, self._plan(graph, query, rewrite))
 
-    def rank_documents(self, found: Retrieval, *, personal: bool) -> Ranking:
+    def rank_documents(self, found: Retrieval) -> Ranking:
         recommender, filter = self.services.recommender, self.options.document_filter
-        return recommender.documents(self.user, found.graph, found.plan, filter, personal=personal)
+        return recommender.documents(self.user, found.graph, found.plan, filter)
 
     def build_context(
         self,

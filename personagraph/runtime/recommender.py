@@ -67,11 +67,9 @@ class Recommender:
         candidate_set = CandidateSet(catalogue, known.interactions, known.catalogue.row_of)
         return _hits(self._ranking(user, candidate_set, query, filter, unseen=False), len(by_id))
 
-    def documents(
-        self, user: str, graph: UserGraph, plan: QueryPlan, filter: Filter | None, *, personal: bool
-    ) -> Ranking:
+    def documents(self, user: str, graph: UserGraph, plan: QueryPlan, filter: Filter | None) -> Ranking:
         """Rank the documents for a question. Rather than wait for another thread's fit, omit the crowd."""
-        without = self.settings.without if personal else ("history", "crowd")
+        without = ("history", "crowd") if plan.mode == "flat" else self.settings.without
         catalogue = self.crowd.catalogue()
         candidates = self.crowd.documents_nowait() if len(catalogue) and "crowd" not in without else None
         if not candidates:
@@ -88,7 +86,7 @@ class Recommender:
         """The documents that match a question well enough to enter its context."""
         if not len(self.crowd.catalogue()):
             return []
-        ranking = self.documents(user, graph, plan, filter, personal=plan.mode != "flat")
+        ranking = self.documents(user, graph, plan, filter)
         matches = ranking.match.scores if ranking.match else ranking.scores
         threshold = context_threshold(plan, matches[ranking.scores > -np.inf].max(initial=0))
         return list(ranking.best(MAX_DOCUMENTS, threshold).values())

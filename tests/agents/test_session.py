@@ -49,18 +49,6 @@ def leans_towards_the_last_search(session):
     return session.search("Tell me about the jaguar species or brand")[0].id == "car"
 
 
-def misspells(session):
-    return session.search("cabagge")[0].id == "udon"
-
-
-def needs_two_hops(session):
-    return "author" in ids(session.search("Birthplace of the writer of The Salt Orchard", 2))
-
-
-def asks_what_a_stub_only_echoes(session):
-    return session.search("Which is the tallest lighthouse?")[0].id == "tower"
-
-
 def rejects_an_exact_title(session):
     session.feedback(session.search("Satay noodles")[0], helpful=False)
     return session.search("noodles")[0].id != "satay" and "satay" not in ids(
@@ -72,11 +60,9 @@ def rejects_an_exact_title(session):
 @pytest.mark.parametrize(
     ("agent", "goes_well"),
     [
-        (understanding.apply_profile, tells_of_an_allergy),
+        (understanding.update_profile, tells_of_an_allergy),
         (understanding.track_session, leans_towards_the_last_search),
-        (retrieval.search_again, misspells),
-        (retrieval.search_again, needs_two_hops),
-        (reranking.rerank, asks_what_a_stub_only_echoes),
+        (reranking.rerank, leans_towards_the_last_search),
         (reranking.apply_feedback, rejects_an_exact_title),
     ],
 )
@@ -92,6 +78,30 @@ def test_the_result_is_worse_without_each_agent(library, monkeypatch, agent, goe
 @pytest.mark.real_models
 def test_a_session_resolves_a_follow_up(library):
     assert follows_up(library().user("ana").session())
+
+
+@pytest.mark.real_models
+def test_a_session_corrects_a_misspelt_word(library):
+    session = library().user("ana").session()
+    assert session.search("cabagge")[0].id == "udon"
+    assert any("searched for “cabbag" in step.action for step in session.trace)
+
+
+@pytest.mark.real_models
+def test_what_was_just_said_is_no_hit_unless_it_is_asked_for(graph):
+    graph.ingest(messages("My knees hurt on stairs.", "I keep bees."))
+    session = graph.user("ana").session()
+    assert set(ids(session.search("I live in Ghent. Which hotels would suit me?"))) == {"m0", "m1"}
+    assert set(ids(session.search("Any more hotels?"))) == {"m0", "m1"}
+    assert "Ghent" in session.search("Where do I live?")[0].text
+
+
+def test_a_long_session_does_not_crowd_out_the_history(user_with, monkeypatch):
+    monkeypatch.setattr(retrieval, "MIN_CANDIDATES", 2)
+    session = user_with("likes tea").session()
+    for number in range(3):
+        hits = session.search(f"likes hotel {number} # I want a hotel", 1)
+    assert ids(hits) == ["m0"]
 
 
 @pytest.mark.real_models
@@ -168,6 +178,15 @@ def test_feedback_on_an_event_holds_for_similar_questions_only(graph):
     assert len(user.search("hiking")) == 3
 
 
+@pytest.mark.real_models("embedder")
+def test_within_a_session_a_rejected_event_stays_low_for_its_own_question(graph):
+    graph.ingest(messages("We hiked to the lake, and I lost my keys.", "We hiked up a hill.", "Bought milk."))
+    session = graph.user("ana").session()
+    session.feedback(session.search("hiking by the lake")[0], helpful=False)
+    assert [ids(session.search("hiking by the lake"))[-1] for _ in range(2)] == ["m0", "m0"]
+    assert ids(session.search("Where did I lose my keys?"))[0] == "m0"
+
+
 @pytest.mark.real_models("nlp", "reader")
 def test_only_a_message_that_states_something_is_kept(library):
     user = library().user("ana")
@@ -179,12 +198,12 @@ def test_only_a_message_that_states_something_is_kept(library):
 
 
 @pytest.mark.real_models
-def test_a_question_costs_at_most_three_calls_and_the_trace_shows_who_did_what(library):
+def test_a_question_costs_at_most_two_calls_and_the_trace_shows_who_did_what(library):
     user = library(llm=(llm := Parrot("Have peanut satay."))).user("ana")
     user.add("I'm allergic to peanuts.")
     session = user.session()
     answer = session.ask("Any suggestions?")
-    assert answer.usage.calls == len(llm.prompts) == 3
+    assert answer.usage.calls == len(llm.prompts) == 2
     agents = "live session, user profile, contextual retrieval, document ranking, feedback, cognitive"
     assert ", ".join(dict.fromkeys(step.agent for step in answer.trace)) == agents
     assert session.trace == answer.trace

@@ -135,3 +135,15 @@ def test_only_the_latest_of_a_long_history_is_sent(user_who_said):
 def test_a_bad_history_is_named(graph):
     with pytest.raises(InputError, match="Message 1 has the role"):
         graph.user("ana").context("Why?", history=[{"role": "x", "content": "Hi"}])
+
+
+@pytest.mark.real_models
+def test_a_follow_up_takes_no_words_from_a_list_that_was_just_shown(user_who_said):
+    user = user_who_said("Hello.")
+    listed, told = (
+        user._queries(history=[("user", "What should I cook?"), ("assistant", reply)]).resolve(
+            "Something else?"
+        )
+        for reply in (NUMBERED, "Red dal is quick.")
+    )
+    assert (listed.topic, told.topic) == ("What should I cook?", "What should I cook? Red dal is quick.")
