@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from personagraph.records import Event
 from personagraph.records.extraction import THE_USER
 from personagraph.records.stored import Span
+from personagraph.text.terms import words
 
 # The kinds of event whose text the user wrote.
 AUTHORED_KINDS = ("message", "note", "rating", "like", "dislike")
@@ -101,6 +102,10 @@ def own_words(text: str) -> str:
     for find in (_set_apart, _tagged, _quotations, _introduced, _others_lines):
         text = _blanked(text, find(text))
     return text
+
+
+def is_all_own(text: str) -> bool:
+    return words(own_words(text)) == words(html.unescape(text))
 
 
 def _blanked(text: str, spans: Iterator[Span]) -> str:

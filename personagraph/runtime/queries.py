@@ -73,10 +73,11 @@ class QueryService:
     user: str
     options: QueryOptions = field(default_factory=QueryOptions)
     usage: UsageTracker = field(default_factory=partial(UsageTracker, warn=True))
+    adapted_llm: ChatModel | None = None
 
     @property
     def llm(self) -> ChatModel | None:
-        return self.services.llm
+        return self.adapted_llm or self.services.llm
 
     def after(self, history: Sequence[Message]) -> Self:
         """The same service, for a question that follows these turns."""

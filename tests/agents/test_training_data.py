@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from personagraph import PersonaGraphError
+from personagraph import PersonaGraphError, Prompt
 from tests.helpers import assistant, messages
 
 
@@ -59,3 +59,31 @@ def test_a_bad_format_or_folder_is_named(graph, tmp_path):
         graph.user("ana").export_training_data(tmp_path / "x", format="csv")
     with pytest.raises(PersonaGraphError, match="cannot be written"):
         graph.user("ana").export_training_data(tmp_path / "missing/x")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("format", "method"), [("chat", "SFT"), ("trl-dpo", "DPO")])
+def test_trl_trains_on_the_exported_file(graph, tmp_path, format, method):
+    import datasets
+    import trl
+
+    graph.add_documents([{"id": "a", "title": "Jazz piano"}, {"id": "b", "title": "Jazz drums"}])
+    session = graph.user("ana").session()
+    good, bad = session.search("jazz")
+    session.click(good)
+    session.feedback(bad, helpful=False)
+    file = tmp_path / "examples.jsonl"
+    graph.user("ana").export_training_data(file, format=format, prompt=Prompt(template="{context}"))
+    examples = datasets.Dataset.from_json(str(file), cache_dir=tmp_path / "cache")
+    options = {"max_steps": 1, "use_cpu": True, "bf16": False, "report_to": "none", "save_strategy": "no"}
+    config = getattr(trl, f"{method}Config")(tmp_path / "out", **options)
+    trainer = getattr(trl, f"{method}Trainer")(
+        "HuggingFaceTB/SmolLM2-135M-Instruct", args=config, train_dataset=examples
+    )
+    assert 0 < trainer.train().training_loss < 20
+
+
+def test_a_low_mark_on_a_scale_rejects_a_hit(graph, exported):
+    graph.add_documents([{"id": "a", "title": "Jazz piano"}])
+    graph.user("ana").add(kind="feedback", item="a", value=1, scale=(1, 5), metadata={"query": "jazz"})
+    assert exported() == []

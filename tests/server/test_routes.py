@@ -41,7 +41,8 @@ def test_a_body_has_the_arguments_of_its_call(call, body):
         defaults = {
             n: inspect.Parameter.empty if f.is_required() else f.default for n, f in body.model_fields.items()
         }
-        assert defaults == {parameter.name: parameter.default for parameter in parameters}
+        offered = (each for each in parameters if each.name != "adapter")  # no route takes a path
+        assert defaults == {parameter.name: parameter.default for parameter in offered}
 
 
 def test_a_chat_is_stored_queried_corrected_and_forgotten(client):

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 from personagraph.api import arguments
 from personagraph.api.user.handle import Handle
 from personagraph.explore.page import Page
+from personagraph.progress import ProgressChoice, show_progress
 from personagraph.queries import Mode
 from personagraph.records import Prompt
 from personagraph.runtime.exports import Exporter
 from personagraph.runtime.queries import CONTEXT_TOKENS
-from personagraph.runtime.training_data import TrainingFormat, write_training_data
+from personagraph.runtime.training.adapters import ADAPTER_CONTEXT_TOKENS, train_adapter
+from personagraph.runtime.training.export import TrainingFormat, write_training_data
 
 if TYPE_CHECKING:
     import networkx
@@ -52,6 +54,34 @@ class ExportCalls(Handle):
         return write_training_data(
             queries, arguments.path(path), arguments.choice("format", format, TrainingFormat)
         )
+
+    def train_adapter(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        max_tokens: int = ADAPTER_CONTEXT_TOKENS,
+        prompt: Prompt | None = None,
+        progress: ProgressChoice = None,
+    ) -> int:
+        """Train a LoRA adapter for the graph's `local:` model, on what this user wrote and accepted.
+
+        `ask(adapter=path)` uses it for this user alone, until they forget an event that it saw.
+
+        Args:
+            path: The folder to write. Only an earlier adapter of this user's is replaced.
+            max_tokens, prompt: As for `context`. Give the `prompt` that `ask` will get.
+            progress: As for `PersonaGraph.ingest`.
+
+        Returns:
+            The number of examples that it was trained on.
+
+        Raises:
+            InputError: The graph has no `local:` model, the user has no examples, or the folder is taken.
+            ModelError: The model could not be loaded.
+        """
+        queries = self._queries(max_tokens, prompt=prompt)
+        with show_progress(progress) as bar:
+            return train_adapter(queries, arguments.path(path).expanduser(), bar)
 
     def to_networkx(self) -> "networkx.MultiDiGraph[str]":
         """Return the whole graph. Each node has a `kind` and a `label`, and each edge a `relation`."""

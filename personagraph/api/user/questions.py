@@ -1,6 +1,8 @@
 """A user's calls that take a question."""
 
 import asyncio
+import os
+from dataclasses import replace
 from typing import Any
 
 from personagraph.agents.orchestrator import Orchestrator
@@ -13,6 +15,7 @@ from personagraph.queries.filters import Filters
 from personagraph.records import Answer, AnswerStream, Context, Hit, Prompt, Records
 from personagraph.records.results import Tools
 from personagraph.runtime.queries import CONTEXT_TOKENS
+from personagraph.runtime.training.adapters import adapted_llm
 
 
 class QuestionCalls(Handle):
@@ -46,7 +49,7 @@ class QuestionCalls(Handle):
 
         Example:
             >>> ana.search("What is my dog called?", k=1)[0].text
-            'My dog is called Biscuit. He is a border collie and never gets tired.'
+            "my dog's called Biscuit :) he's a border collie so he literally never gets tired"
         """
         queries = self._queries(as_of=as_of, mode=mode, filters=filters)
         return queries.search(arguments.query(query), arguments.whole_number("k", k))
@@ -108,6 +111,7 @@ class QuestionCalls(Handle):
         filters: Filters | None = None,
         document_filters: Filters | None = None,
         history: Messages | None = None,
+        adapter: str | os.PathLike[str] | None = None,
     ) -> Answer:
         """Answer a query from the user's graph. With no LLM, the answer quotes its evidence.
 
@@ -115,11 +119,13 @@ class QuestionCalls(Handle):
             query, max_tokens, as_of, mode, cohorts, prompt: As for `context`.
             filters, document_filters, history: Likewise.
             agents: Let the agents refine the search and review the draft.
+            adapter: A folder that this user's `train_adapter` wrote, for the graph's `local:` model.
 
         Returns:
             The answer, with its citations, context and any warnings.
 
         Raises:
+            InputError: The adapter is another user's or another model's, or saw an event since forgotten.
             ModelError: The LLM failed.
 
         Example:
@@ -127,6 +133,8 @@ class QuestionCalls(Handle):
             'ana-10'
         """
         queries = self._queries(max_tokens, as_of, mode, cohorts, prompt, filters, document_filters, history)
+        if adapter is not None:
+            queries = replace(queries, adapted_llm=adapted_llm(queries, arguments.path(adapter).expanduser()))
         return queries.answer(arguments.query(query), Orchestrator() if agents else None)
 
     async def aask(self, query: str, **options: Any) -> Answer:

@@ -26,14 +26,18 @@ class ChatModel:
 
     def __init__(self, llm: LLM, settings: Settings) -> None:
         self.name: str = getattr(llm, "name", type(llm).__name__)
-        self._llm = llm
+        self.model = llm
         self._settings = settings
         self._thinks = is_reasoning_model(self.name)
+
+    def using(self, llm: LLM) -> "ChatModel":
+        """Another model with the same settings."""
+        return ChatModel(llm, self._settings)
 
     def complete(self, messages: Sequence[Message], *, max_tokens: int = 0, **options: Any) -> Completion:
         """The whole reply. The setting `llm_reply_tokens` outranks `max_tokens`."""
         sent = self._redacted(messages)
-        reply = self._fitted(sent, max_tokens, lambda n: self._llm.complete(sent, max_tokens=n, **options))
+        reply = self._fitted(sent, max_tokens, lambda n: self.model.complete(sent, max_tokens=n, **options))
         reply = _as_completion(reply)
         text = without_thinking(reply.text)
         self._thinks |= text != reply.text
@@ -41,7 +45,7 @@ class ChatModel:
 
     def stream(self, messages: Sequence[Message]) -> Iterator[Completion]:
         """The reply in pieces, or in one piece if the model has no `stream` method."""
-        if not (stream := getattr(self._llm, "stream", None)):
+        if not (stream := getattr(self.model, "stream", None)):
             yield self.complete(messages)
             return
         sent, text = self._redacted(messages), ""
