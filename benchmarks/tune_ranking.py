@@ -150,6 +150,8 @@ def main():
         if name == "prefeval":  # here, only the turn has to be found
             asked = [Question(q.user, q.text, gold_of([q.evidence])) for q in data.questions]
             data = RetrievalSet(data.events, asked, 3)
+        elif name == "ikat":
+            data = RetrievalSet(data.events, data.with_openings(), 3)
         sets[name] = data, experiment.store
     for load in (lives, requests):
         sets[load.__name__] = load(), options.stores / f"{load.__name__}.db" if options.stores else ":memory:"

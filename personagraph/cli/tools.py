@@ -11,7 +11,7 @@ app = Typer()
 
 DATASETS = (
     "locomo, longmemeval, personabench, prefeval, laps, profiles, ikat, lamp, themes, movielens, news, "
-    "reviews; or questions, for your own."
+    "headlines, reviews; or questions, for your own."
 )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,12 +19,14 @@ from personagraph.evaluation.datasets.preferences import (
 from personagraph.evaluation.report import Estimate, Report, estimate
 from personagraph.evaluation.systems import BASELINES, DEFAULT, Experiment
 from personagraph.queries import Mode
-from personagraph.records import Polarity, Preference
+from personagraph.records import Polarity, Preference, Prompt
+from personagraph.text.formatting import one_line
 from personagraph.text.terms import terms
 
 MIN_OVERLAP = 0.5
 STOPWORDS = frozenset(("a", "an", "the", "and", "of"))
 PREFEVAL_K = 3
+PREFEVAL_TOKENS = 256
 INTERESTS_QUESTION = "What am I interested in?"
 
 Words = frozenset[str]
@@ -73,12 +75,17 @@ def score_prefeval(name: str, experiment: Experiment, data: PrefEvalSet) -> Repo
     """How often a request's context starts with the preference that it should respect, and has it at all.
 
     The baselines extract no preferences, so they need only find the turn that states it.
+    Every system is also scored on whether a short context has the whole sentence that states it.
     """
     figures = {}
     for system, graph, mode in experiment.search_systems():
         is_right = _finds_turn if system in BASELINES else _finds_preference
         outcomes = [is_right(graph.user(question.user), question, mode) for question in data.questions]
-        figures[system] = {f"right in the first {PREFEVAL_K}": estimate(outcomes)}
+        quoted = [_is_in_context(graph.user(q.user), q, mode) for q in data.questions]
+        figures[system] = {
+            f"right in the first {PREFEVAL_K}": estimate(outcomes),
+            f"in {PREFEVAL_TOKENS} tokens": estimate(quoted),
+        }
     with experiment.open() as graph:
         extracted = [_has_gold(graph.user(q.user).preferences(history=True), q) for q in data.questions]
     figures[DEFAULT]["extracted"] = estimate(extracted)
@@ -160,6 +167,13 @@ def _finds_turn(user: User, question: PrefEvalQuestion, mode: Mode) -> bool:
 
 def _finds_preference(user: User, question: PrefEvalQuestion, mode: Mode) -> bool:
     return _has_gold(user.context(question.text, mode=mode).preferences[:PREFEVAL_K], question)
+
+
+def _is_in_context(user: User, question: PrefEvalQuestion, mode: Mode) -> bool:
+    """A baseline's context skips the assistant's long turns, which only helps it."""
+    options: dict[str, Any] = {"prompt": Prompt(personalize="history"), "filters": {"role": "user"}}
+    context = user.context(question.text, PREFEVAL_TOKENS, mode=mode, **(options if mode == "flat" else {}))
+    return one_line(question.sentence) in context.text
 
 
 def _has_gold(preferences: Sequence[Preference], question: PrefEvalQuestion) -> bool:

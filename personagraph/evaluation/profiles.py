@@ -8,7 +8,6 @@ import numpy as np
 from personagraph.api import User
 from personagraph.evaluation.datasets.labels import StatementLabel
 from personagraph.evaluation.datasets.profiles import ProfileSet
-from personagraph.evaluation.datasets.retrieval import RetrievalSet
 from personagraph.evaluation.report import Report, estimate
 from personagraph.evaluation.systems import DEFAULT, Experiment
 from personagraph.extractors.statements.claims import TASTE_RELATIONS
@@ -65,26 +64,6 @@ def score_profiles(name: str, experiment: Experiment, data: ProfileSet) -> Repor
     statements, dislikes = sum(case[0] for case in cases), [case[1] for case in cases if case[2]]
     title = f"{name}, {statements:,} statements of {len(data.labels):,} users"
     return Report(f"{title}; {sum(dislikes)} of {len(dislikes)} dislikes right", {DEFAULT: figures})
-
-
-def score_ikat(name: str, experiment: Experiment, data: RetrievalSet) -> Report:
-    """The recall of the statements that a request needs, and the share of statements that give a memory."""
-    figures = {}
-    for system, graph, mode in experiment.search_systems():
-        recalls = []
-        for question in data.questions:
-            hits = {hit.id for hit in graph.user(question.user).search(question.text, data.k, mode=mode)}
-            recalls.append(sum(bool(part & hits) for part in question.gold) / min(len(question.gold), data.k))
-        figures[system] = {f"recall@{data.k}": estimate(recalls)}
-    with experiment.open() as graph:
-        read = {(id, event) for id in graph.users() for event in _evidence(graph.user(id))}
-    figures[DEFAULT]["statements read"] = estimate([(e["user"], e["id"]) in read for e in data.events])
-    return Report(f"{name}, {len(data.events):,} statements and {len(data.questions):,} requests", figures)
-
-
-def _evidence(user: User) -> set[str]:
-    facts = (id for fact in user.facts(history=True) if fact.relation != "did" for id in fact.evidence)
-    return {*facts, *(id for preference in user.preferences(history=True) for id in preference.evidence)}
 
 
 def _memory(people: set[str], relation: str, value: str) -> Memory:

@@ -60,3 +60,8 @@ def estimate(
     random = np.random.default_rng(0)
     resampled = [metric(values[random.integers(len(values), size=len(values))]) for _ in range(RESAMPLES)]
     return Estimate(float(metric(values)), *map(float, np.percentile(resampled, [2.5, 97.5])))
+
+
+def paired_difference(cases: Sequence[float], baseline: Sequence[float]) -> Estimate:
+    """The mean gain over a baseline on the same cases. Its interval is narrower than either's own."""
+    return estimate([ours - theirs for ours, theirs in zip(cases, baseline, strict=True)])

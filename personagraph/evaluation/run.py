@@ -6,7 +6,9 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from personagraph.evaluation.conversations import score_ikat
 from personagraph.evaluation.datasets.prediction import (
+    load_headlines,
     load_lamp,
     load_movielens,
     load_news_authors,
@@ -20,9 +22,10 @@ from personagraph.evaluation.datasets.retrieval import (
     load_personabench,
     load_questions,
 )
+from personagraph.evaluation.generation import score_headlines
 from personagraph.evaluation.prediction import score_labels, score_lamp, score_ratings
 from personagraph.evaluation.preferences import score_communities, score_laps, score_prefeval
-from personagraph.evaluation.profiles import score_ikat, score_profiles
+from personagraph.evaluation.profiles import score_profiles
 from personagraph.evaluation.recommendation import score_recommendations
 from personagraph.evaluation.report import Report
 from personagraph.evaluation.retrieval import score_retrieval
@@ -55,6 +58,7 @@ TASKS: Mapping[str, Task] = {
     "themes": Task("News Category Dataset", load_news_reader, score_communities),
     "movielens": Task("MovieLens", load_movielens, score_recommendations),
     "news": Task("News Category Dataset", load_news_authors, score_labels),
+    "headlines": Task("News Category Dataset", load_headlines, score_headlines),
     "reviews": Task("Amazon reviews", load_reviews, score_ratings),
     OWN_QUESTIONS: Task("Your questions", load_questions, score_retrieval),
 }
@@ -72,7 +76,8 @@ def evaluate(
 
     Args:
         dataset: "locomo", "longmemeval", "personabench", "prefeval", "laps", "profiles", "ikat", "lamp",
-            "themes", "movielens", "news" or "reviews"; or "questions", for your own questions about `store`.
+            "themes", "movielens", "news", "headlines" or "reviews"; or "questions", for your own questions
+            about `store`.
         path: The data set's original file or folder, or your file of questions.
         store: The SQLite file for the graphs. By default they are kept in the cache folder.
         embedder: A sentence-transformers model to use in place of the default.

@@ -6,6 +6,7 @@ import pytest
 
 from personagraph import PersonaGraphError
 from personagraph.evaluation import evaluate
+from personagraph.evaluation.datasets.prediction import load_headlines
 from personagraph.evaluation.datasets.retrieval import load_locomo
 from personagraph.indexing.analyser import Analyser
 
@@ -127,7 +128,7 @@ def test_prefeval_wants_the_preference_and_not_only_its_turn(write, tmp_path):
         ],
     )
     report = evaluate("prefeval", tmp_path)
-    assert (list(values(report).values()), list(values(report, "dense").values())) == ([0.5, 0.5], [1])
+    assert (list(values(report).values()), list(values(report, "dense").values())) == ([0.5, 1, 0.5], [1, 1])
 
 
 @pytest.mark.parametrize(
@@ -146,6 +147,38 @@ def test_lamp_is_scored_as_its_task_needs(write, field, given, truth, expected):
         "profile": [{"id": "p", "text": "They scored.", field: given}],
     }
     assert values(evaluate("lamp", write("dev_questions.json", [record]))) == expected
+
+
+@pytest.fixture
+def articles(write, monkeypatch):
+    monkeypatch.setattr("personagraph.evaluation.datasets.prediction.HEADLINE_AUTHORS", 1)
+    records = [
+        {
+            "authors": author,
+            "date": f"2022-01-{20 - day}",
+            "headline": f"Storm {day} Hits Coast",
+            "short_description": f"Storm number {day} came ashore.",
+        }
+        for day, author in enumerate(["Al", "Al", "Al", "Bo", "Bo", "Al and Bo", ""])
+    ]
+    return write("news.jsonl", records)
+
+
+def test_the_shared_headline_model_sees_nothing_by_a_scored_author(articles):
+    data = load_headlines(articles)
+    assert [(row["user"], row["title"]) for row in data.questions] == [("Al", "Storm 0 Hits Coast")]
+    assert [row["user"] for row in data.shared] == ["Bo", "Bo"]
+    assert "Storm 0 Hits Coast" not in [row["title"] for row in data.events]
+
+
+@pytest.mark.full
+def test_headlines_are_scored_for_each_system_and_in_pairs(articles):
+    report = evaluate("headlines", articles)
+    systems = ["no history", "flat retrieval", "personagraph", "adapter", "both"]
+    assert list(report.figures)[:5] == systems
+    none, both = (values(report, system)["ROUGE-1"] for system in ("no history", "both"))
+    assert none > 0
+    assert values(report, "both less no history")["ROUGE-1"] == pytest.approx(both - none)
 
 
 def test_themes(write):

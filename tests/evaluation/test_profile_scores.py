@@ -48,4 +48,5 @@ def test_ikat_is_scored_from_its_own_format(tmp_path):
     report = evaluate("ikat", tmp_path, store=tmp_path / "s.db")
     figures = report.figures["personagraph"]
     assert (figures["recall@3"].value, figures["statements read"].value) == (1, 0.75)
+    assert report.figures["a session"]["turn by turn"].value == figures["turn by turn"].value == 1
     assert "4 statements and 1 requests" in report.title

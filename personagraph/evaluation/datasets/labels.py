@@ -1,4 +1,4 @@
-"""The notation for labelled statements, which docs/reader.md describes: `~works_at@sister: Siemens`.
+"""The notation for labelled statements, as in docs/internals/reader.md: `~works_at@sister: Siemens`.
 
 Labels of other people's text give offsets in place of words, and name their message by a hash. So they
 can be shared without the text.

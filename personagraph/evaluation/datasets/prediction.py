@@ -1,8 +1,8 @@
-"""Data sets of held-out behaviour to predict: MovieLens, news sections, Amazon reviews and LaMP."""
+"""Data sets of held-out behaviour to predict: MovieLens, news, Amazon reviews and LaMP."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -14,6 +14,7 @@ from personagraph.records import InputError
 OutputKind = Literal["label", "rating", "text"]
 
 TRAIN_SHARE = 0.8
+HEADLINE_AUTHORS = 20
 NO_GENRES = "(no genres listed)"
 # A LaMP task's output is the first of these fields that its profile entries have.
 LAMP_OUTPUTS: dict[str, OutputKind] = {
@@ -34,6 +35,15 @@ class HeldOutSet:
     events: Rows
     questions: Rows
     documents: Rows = ()
+
+
+@dataclass(frozen=True, slots=True)
+class HeadlineSet:
+    """`events` also has `shared`, the articles of other authors, which every system may learn from."""
+
+    events: Rows
+    questions: Rows
+    shared: Rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,16 +99,29 @@ def load_movielens(folder: Path) -> HeldOutSet:
 def load_news_authors(path: Path) -> HeldOutSet:
     """The News Category Dataset (Misra) as a task like LaMP-2: the section of an author's next article."""
     return split_by_time(
-        {
-            "user": record["authors"].strip(),
-            "kind": "note",
-            "time": record["date"],
-            "text": f"{record['headline']}. {record['short_description']}",
-            "label": record["category"],
-        }
-        for record in reversed(read_records(path))  # the file has the latest first
-        if record["authors"].strip()
+        {**note, "text": f"{record['headline']}. {record['short_description']}", "label": record["category"]}
+        for note, record in _signed_articles(path)
     )
+
+
+def load_headlines(path: Path) -> HeadlineSet:
+    """The News Category Dataset (Misra) as a task like LaMP-4: the headline for an article's description."""
+    articles = [
+        {**note, "title": record["headline"], "text": record["short_description"]}
+        for note, record in _signed_articles(path)
+    ]
+    authors = dict(Counter(article["user"] for article in articles).most_common(HEADLINE_AUTHORS))
+    articles = [article for article in articles if article["title"].strip() and article["text"].strip()]
+    split = split_by_time(article for article in articles if article["user"] in authors)
+    shared = [article for article in articles if not any(name in article["user"] for name in authors)]
+    return HeadlineSet([*split.events, *shared], split.questions, shared)
+
+
+def _signed_articles(path: Path) -> Iterator[tuple[dict[str, Any], Any]]:
+    """The start of a note for each record that has an author, and the record."""
+    for record in reversed(read_records(path)):  # the file has the latest first
+        if author := record["authors"].strip():
+            yield {"user": author, "kind": "note", "time": record["date"]}, record
 
 
 def load_reviews(path: Path) -> HeldOutSet:

@@ -9,7 +9,8 @@ from typing import Any
 
 from personagraph.evaluation.datasets.common import FIRST_DAY, Rows, read_json, read_records, session_events
 from personagraph.records import Polarity
-from personagraph.text.terms import words
+from personagraph.text.passages import sentences
+from personagraph.text.terms import terms, words
 
 POLARITIES: tuple[Polarity, ...] = ("like", "dislike")
 PREFEVAL_USERS = 30
@@ -48,6 +49,7 @@ class PrefEvalQuestion:
     text: str
     preference: str
     evidence: str  # the id of the user's turn that shares most words with the preference
+    sentence: str  # of all the user's, the one that shares most content words with it
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,13 +112,20 @@ def load_prefeval(path: Path, users: range = range(PREFEVAL_USERS)) -> PrefEvalS
             session = list(session_events(user, file.stem, FIRST_DAY + timedelta(days=day), turns))
             evidence = _closest_user_turn(session, preference)
             events += session
-            questions.append(PrefEvalQuestion(user, record["question"], preference, evidence))
+            sentence = _closest_user_sentence(session, preference)
+            questions.append(PrefEvalQuestion(user, record["question"], preference, evidence, sentence))
     return PrefEvalSet(events, questions)
 
 
 def _closest_user_turn(session: Rows, text: str) -> str:
     turns, wanted = [turn for turn in session if turn["role"] == "user"], set(words(text))
     return str(max(turns, key=lambda turn: len(wanted.intersection(words(turn["text"]))))["id"])
+
+
+def _closest_user_sentence(session: Rows, text: str) -> str:
+    turns, wanted = [turn["text"] for turn in session if turn["role"] == "user"], set(terms(text))
+    said = (turn[start:end] for turn in turns for start, end in sentences(turn))
+    return str(max(said, key=lambda sentence: len(wanted.intersection(terms(sentence)))))
 
 
 def load_news_reader(path: Path) -> NewsReaderSet:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from importlib.resources import files
 from pathlib import Path
@@ -10,16 +10,32 @@ from typing import Any
 
 from personagraph.evaluation.datasets.common import FIRST_DAY, Rows, read_json, read_records, session_events
 from personagraph.evaluation.datasets.labels import StatementLabel, message_hash, parse_label, read_label_rows
-from personagraph.evaluation.datasets.retrieval import Question, RetrievalSet, load_locomo
+from personagraph.evaluation.datasets.retrieval import Question, load_locomo
 
 LABELLED_TURNS_PER_SESSION = 3
-IKAT_K = 3
 
 
 @dataclass(frozen=True, slots=True)
 class ProfileSet:
     events: Rows
     labels: Mapping[str, Sequence[StatementLabel]]  # by user
+
+
+@dataclass(frozen=True, slots=True)
+class IkatSet:
+    """`conversations` has each user's turns in order. A turn that needs no statement has no gold."""
+
+    events: Rows
+    conversations: Mapping[str, Sequence[Question]]
+
+    def with_openings(self) -> list[Question]:
+        """The turns that need a statement, each after its conversation's first utterance."""
+        return [
+            replace(turn, text=" ".join(dict.fromkeys([turns[0].text, turn.text])))
+            for turns in self.conversations.values()
+            for turn in turns
+            if turn.gold
+        ]
 
 
 def load_profiles(path: Path) -> ProfileSet:
@@ -62,20 +78,22 @@ def _own_messages(history: Rows) -> Iterator[tuple[str, str]]:
         last[event["session"]] = event["text"]
 
 
-def load_ikat(path: Path) -> RetrievalSet:
+def load_ikat(path: Path) -> IkatSet:
     """TREC iKAT 2023: statements about a user, and those that each turn of a conversation needs.
 
     `path` is a file of topics, or a folder of them. The resolved utterances hold the answers, so go unused.
     """
-    events, questions = [], []
+    events, conversations = [], {}
     for file in sorted(path.glob("2023_*topics.json")) if path.is_dir() else [path]:
         for topic in read_json(file):
-            user, opening = str(topic["number"]), topic["turns"][0]["utterance"]
+            user = str(topic["number"])
             for day, (id, text) in enumerate(topic["ptkb"].items()):
                 time = FIRST_DAY + timedelta(days=day)
                 events.append({"user": user, "id": id, "session": id, "text": text, "time": time})
-            for turn in (turn for turn in topic["turns"] if turn["ptkb_provenance"]):
-                query = " ".join(dict.fromkeys([opening, turn["utterance"]]))
-                gold = tuple(frozenset([str(id)]) for id in turn["ptkb_provenance"])
-                questions.append(Question(user, query, gold))
-    return RetrievalSet(events, questions, IKAT_K)
+            conversations[user] = [
+                Question(
+                    user, turn["utterance"], tuple(frozenset([str(id)]) for id in turn["ptkb_provenance"])
+                )
+                for turn in topic["turns"]
+            ]
+    return IkatSet(events, conversations)
