@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
-from personagraph.records import PersonaGraphError, StoreError
+from personagraph.records import PersonaGraphError
 from personagraph.records.archive import DAMAGE_ERRORS, pack, unpack
 from personagraph.records.stored import Counters
+from personagraph.runtime.graphs.parts import unless_unwritable
 from personagraph.stores import Store
 
 logger = logging.getLogger(__name__)
@@ -149,8 +150,6 @@ class ModelCache(Generic[T]):
         model = self._fit()
         logger.info("Fitted the model %s in %.2f s.", self._name, time.perf_counter() - start)
         header = " ".join(map(str, (REVISION, *now, self._embedder))).encode()
-        try:
+        with unless_unwritable("The model %s was not saved: %s", self._name):
             self._store.save_model(self._name, header + b"\n" + pack(model), now.erased)
-        except StoreError as error:  # a store that cannot be written can still be read
-            logger.warning("The model %s was not saved: %s", self._name, error)
         return _Fitted(now, model)

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from personagraph.records import InputError
 from personagraph.records.settings import STORE_TIMEOUT
+from personagraph.stores.common import BusyError
 from personagraph.stores.neo4j.address import SCHEMES, Auth
 from personagraph.stores.protocols import (
     Change,

@@ -18,7 +18,7 @@ from personagraph.models.topics import Classifiers, fit_classifiers
 from personagraph.records import StoreError
 from personagraph.records.stored import Partition, Version
 from personagraph.runtime.graphs import reading
-from personagraph.stores.common import BusyError
+from personagraph.stores import BusyError
 from personagraph.stores.protocols import classifiers_name
 
 logger = logging.getLogger(__name__)
