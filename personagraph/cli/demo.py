@@ -1,5 +1,6 @@
 """The `demo` command, which runs on the made-up sample."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option, Typer
@@ -32,8 +33,9 @@ def demo(store: DemoStore = ":memory:", llm: Llm = None) -> None:
 
     with personagraph.PersonaGraph(store, llm=llm) as graph:
         show("Building graphs from the sample log. Its people and products are made up.")
-        show(f"Catalogue: {graph.add_documents(sample.CATALOGUE)}")
-        show(f"Events: {graph.ingest(sample.EVENTS)}")
+        reports = {"Catalogue": graph.add_documents(sample.CATALOGUE), "Events": graph.ingest(sample.EVENTS)}
+        for name, report in reports.items():
+            show(f"{name}: {replace(report, notes=())}")
         for name in USERS:
             section(f"Profile of {name}", graph.user(name).profile())
         for name in USERS:

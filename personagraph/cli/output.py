@@ -10,9 +10,9 @@ from dataclasses import fields, is_dataclass
 from datetime import datetime
 from typing import Any
 
-from personagraph.records import Answer
+from personagraph.records import Answer, Hit
 from personagraph.records.display import cell_text, columns_of, printable, renderable, table
-from personagraph.text.formatting import shortened
+from personagraph.text.formatting import shortened, with_inline_title
 
 MAX_SOURCE_LENGTH = 80
 
@@ -34,12 +34,14 @@ def show_table(records: Sequence[object], columns: Sequence[str], as_json: bool)
 
 def answer_text(answer: Answer) -> str:
     """An answer, followed by its numbered sources and its warnings."""
-    sources = (
-        f"  [{number}] {hit.id} {cell_text(hit.time)} {shortened(hit.text, MAX_SOURCE_LENGTH)}"
-        for number, hit in enumerate(answer.citations, start=1)
-    )
+    sources = (f"  [{number}] {_source(hit)}" for number, hit in enumerate(answer.citations, start=1))
     problems = (f"Warning: {warning}" for warning in answer.warnings)
     return "\n".join([answer.text, *(["Sources:"] if answer.citations else []), *sources, *problems])
+
+
+def _source(hit: Hit) -> str:
+    text = with_inline_title(hit.text) if hit.source == "document" else hit.text
+    return " ".join(filter(None, [hit.id, cell_text(hit.time), shortened(text, MAX_SOURCE_LENGTH)]))
 
 
 def print_problem(level: str, message: object) -> None:

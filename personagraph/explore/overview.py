@@ -3,6 +3,7 @@
 import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import filterfalse
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -14,12 +15,14 @@ from personagraph.explore.canvas import DARK, DISLIKE, LIKE, MUTED, Canvas
 from personagraph.explore.nodes import COLOURS, EntityNode, community_colour, cooccurrences, entity_nodes
 from personagraph.graph import UserGraph
 from personagraph.graph.facts import DID
+from personagraph.models.topics import SMALL_TALK
 from personagraph.text.formatting import pluralize, shortened
 
 WIDTH, HEIGHT = 800, 560
 FRAME = np.array([[10, 34], [WIDTH - 10, HEIGHT - 38]])
 MAX_ENTITIES = 56
-MAX_ENTITIES_PER_COMMUNITY = 14
+MIN_ENTITIES_PER_COMMUNITY = 3
+MAX_ENTITIES_PER_COMMUNITY = 10
 MAX_NAME_LENGTH = 24
 MARKER_HEIGHT = 16
 RING_RADIUS = 0.36  # as a share of a community's grid cell
@@ -33,7 +36,7 @@ STYLES = {
 
 
 def plot_overview(user: str, graph: UserGraph) -> Figure:
-    communities = graph.communities()
+    communities = [c for c in graph.communities() if c.topic != SMALL_TALK] or graph.communities()
     shown = communities[: len(COLOURS)]
     rest = f", the largest {len(shown)} shown" if len(shown) < len(communities) else ""
     heading = f"{pluralize(len(graph.history), 'event')} in {pluralize(len(communities), 'theme')}{rest}"
@@ -81,12 +84,19 @@ def _top_entities(graph: UserGraph, community_count: int) -> dict[EntityNode, in
     for node in sorted(entity_nodes(graph).values(), key=_importance, reverse=True):
         if not any((fact.relation, fact.value) == (DID, node.name) for fact in node.facts):
             members[node.community(graph)].append(node)
+    for own in members.values():
+        own[MIN_ENTITIES_PER_COMMUNITY:] = filterfalse(_is_passing, own[MIN_ENTITIES_PER_COMMUNITY:])
     return {
         members[community][rank]: community
         for rank in range(min(MAX_ENTITIES // community_count, MAX_ENTITIES_PER_COMMUNITY))
         for community in range(community_count)
         if rank < len(members[community])
     }
+
+
+def _is_passing(node: EntityNode) -> bool:
+    """A phrase that came up once and is part of no memory, such as "big news"."""
+    return node.type == "concept" and len(node.rows) == 1 and not (node.preferences or node.facts)
 
 
 def _importance(node: EntityNode) -> float:

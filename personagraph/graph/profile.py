@@ -182,26 +182,26 @@ def _people(facts: Sequence[Fact]) -> Iterator[str]:
 
 def _interests(preferences: Sequence[Preference], facts: Sequence[Fact]) -> dict[str, list[str]]:
     """By the group of their topic, the strongest first: what the user practises, likes and dislikes."""
-    practised = {
-        fact.value.lower() for fact in facts if (fact.subject, fact.relation) == (THE_USER, "practises")
-    }
+    practised = {activity_key(f.value) for f in facts if (f.subject, f.relation) == (THE_USER, "practises")}
     groups: dict[str, list[Preference]] = defaultdict(list)
     tastes = list({activity_key(p.target): p for p in reversed(preferences) if not p.constraint}.values())
     is_crowded = sum(p.source == "stated" for p in tastes) > MANY_TASTES
+    inferred = (p for p in tastes if p.source == "behaviour" and p.topic and not p.item)
+    topic_by_event = {id: p.topic for p in inferred for id in p.evidence}
     for preference in sorted(tastes, key=lambda p: -p.strength):
         if is_crowded and preference.source == "stated" and preference.confidence < MIN_CONFIDENCE_OF_MANY:
             continue
-        groups[f"Interests ({heading_of(preference.topic)})" if preference.topic else "Interests"].append(
-            preference
-        )
+        topic = preference.topic
+        if preference.item:  # a film about astronomers goes with its genre, and not under science
+            topic = topic_by_event.get(preference.evidence[0], topic)
+        groups[f"Interests ({heading_of(topic)})" if topic else "Interests"].append(preference)
     ranked = sorted(groups, key=lambda name: (name == "Interests", -sum(p.strength for p in groups[name])))
     sections = {}
     for heading in ranked[:MAX_GROUPS]:
         by_verb: dict[str, list[Preference]] = {"practises": [], "likes": [], "dislikes": []}
         for p in groups[heading]:
-            by_verb[
-                "practises" if p.polarity == "like" and p.target.lower() in practised else f"{p.polarity}s"
-            ].append(p)
+            is_practised = p.polarity == "like" and activity_key(p.target) in practised
+            by_verb["practises" if is_practised else f"{p.polarity}s"].append(p)
         sections[heading] = [f"{verb} {_targets(own)}" for verb, own in by_verb.items() if own]
     return sections
 

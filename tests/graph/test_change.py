@@ -279,3 +279,31 @@ def test_a_friend_who_is_greeted_does_not_name_the_user(user_with):
     names = ("John # Hey John!", "Timo # Call me Timo")
     user = user_with(*({"text": f"user is_named {name}", "speaker": "Tim"} for name in names))
     assert [fact.value for fact in user.facts(history=True)] == ["Timo"]
+
+
+def test_a_hobby_ends_with_its_like(user_with):
+    user = user_with("user practises rowing; likes rowing; user practises chess", "~likes rowing; ~likes tea")
+    assert [(fact.value, bool(fact.until)) for fact in user.facts(history=True)] == [
+        ("chess", False),
+        ("rowing", True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("said", "stays"),
+    [
+        ("Rex passed his obedience class", True),
+        ("Rex passed the agility test", True),
+        ("Rex passed out on the sofa", True),
+        ("Rex passed a week ago", False),
+        ("Rex passed.", False),
+    ],
+)
+def test_passing_a_test_is_no_death(user_with, said, stays):
+    user = user_with(REX, f"~user has_person Rex ?0.6 # {said}")
+    assert bool(user.facts(relation="has_pet")) == stays
+
+
+def test_a_taste_is_named_by_its_activity_and_not_by_a_bare_verb(user_with):
+    user = user_with("user practises run ?0.5; likes run ?0.5", "likes running")
+    assert [p.target for p in user.preferences()] == ["running"]

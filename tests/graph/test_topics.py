@@ -115,3 +115,8 @@ def test_the_profile_has_sections_and_hides_the_topics_that_a_setting_names(user
 def test_a_hidden_topic_must_exist(open_graph):
     with pytest.raises(InputError, match="no topic 'helth'"):
         open_graph(settings=Settings(hidden_topics=["helth"]))
+
+
+def test_a_profile_lists_an_item_with_the_taste_that_it_shows(ana):
+    assert next(p.topic for p in ana.preferences() if p.target == "Signal from Tethys").startswith("science")
+    assert "Interests (Science)" not in ana.profile()

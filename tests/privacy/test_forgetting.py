@@ -163,4 +163,4 @@ def test_neo4j_keeps_no_node_or_property_of_it(open_graph, neo4j_uri, cypher):
 
 def test_about_follows_what_the_user_calls_someone(ana):
     assert ids(ana.forget(about="my brother", dry_run=True)) == ["ana-22", "ana-43"]
-    assert any("Biscuit slept" in event.text for event in ana.forget(about="my dog", dry_run=True))
+    assert any("Biscuit snored" in event.text for event in ana.forget(about="my dog", dry_run=True))

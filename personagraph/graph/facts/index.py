@@ -80,9 +80,10 @@ class FactIndex:
             return self._rebuilt(history, resolver)
         new, known = list[DatedClaim](), dict(self.known)
         for row, entry in enumerate(history[self.size :], self.size):
-            if not entry.claims:
+            if not (entry.claims or entry.extraction.signals):
                 continue
             new += (own := list(_dated_claims(entry, history, row, known)))
+            new += _hobbies_given_up(entry, row)
             held = (d.claim for d in own if d.claim.relation in LEAVABLE and not d.claim.withdrawn)
             # To use Google's products changes nothing about working there.
             known |= {
@@ -172,6 +173,15 @@ def _dated_claims(
             claim, row, event.id, time, _effective_by(claim, event), event.kind == "correction"
         )
         yield from with_implied(dated, speaker_of(event) or THE_USER)
+
+
+def _hobbies_given_up(entry: HistoryEntry, row: int) -> Iterator[DatedClaim]:
+    """A hobby is both a like and a fact, and the reader may say of either one that it has ended."""
+    for signal in entry.extraction.signals:
+        if signal.withdrawn and signal.polarity == "like" and not signal.constraint:
+            value, time = activity(signal.target), entry.event.time
+            claim = Claim(THE_USER, "practises", value, signal.quote, None, True, signal.confidence)
+            yield DatedClaim(claim, row, entry.event.id, time, time, is_implied=True)
 
 
 def _is_greeting(claim: Claim, event: Event) -> bool:

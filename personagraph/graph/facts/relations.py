@@ -62,8 +62,10 @@ _ENDS = [
     }.items()
 ]
 _DIED = r"died|passed away|was killed|(?:was )?put (?:down|to sleep)"
+# With an object, it was a test that was passed.
+_PASSED = r"passed(?! (?:its|his|her|their|out)\b| (?:\w+ ){0,2}(?:tests?|exams?|inspection|mot|course)\b)"
 _DEATH = re.compile(
-    rf"(?i)\b(?:{_DIED}|dead|death|passed|funeral|buried|rip|rainbow bridge|put \w+ (?:down|to sleep))\b"
+    rf"(?i)\b(?:{_DIED}|dead|death|{_PASSED}|funeral|buried|rip|rainbow bridge|put \w+ (?:down|to sleep))\b"
 )
 _PARTING = re.compile(r"(?i)\b(?:split|divorced?|broke|separated|dumped|left)\b")
 _FINISHED = re.compile(r"(?i)\b(?:graduat\w+|grad|dropped|finished|completed|done|wrapped|quit|left)\b")

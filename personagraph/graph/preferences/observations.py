@@ -157,7 +157,7 @@ def _from_signals(
     entry: HistoryEntry, row: int, key_of: KeyCache, activities: Mapping[str, str]
 ) -> Iterator[Observation]:
     for s in entry.extraction.signals:
-        target = activity(s.target)
+        target = said = activity(s.target)
         if target.endswith("ing") or target in _activities(entry):
             target = activities.get(activity_key(target), target)
         if s.polarity == "like" and not (s.withdrawn or s.constraint):
@@ -165,7 +165,9 @@ def _from_signals(
                 (activities[key] for key in general_activities(target) if key in activities), target
             )
         details = s.constraint, s.withdrawn, None, s.favourite, s.confidence, s.quote
-        yield Observation(key_of(target), target, s.polarity, s.strength, "stated", row, *details)
+        is_gerund = said.endswith("ing") and activity_key(said) == activity_key(target)
+        name = said if is_gerund else target  # "running", not "run"
+        yield Observation(key_of(target), name, s.polarity, s.strength, "stated", row, *details)
 
 
 def _as_budget(
