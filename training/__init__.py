@@ -1,1 +1,1 @@
-"""Training the reader. docs/reader.md has the command, the data and the figures."""
+"""Training the reader. docs/internals/reader.md has the command, the data and the figures."""

@@ -8,7 +8,8 @@ import pytest
 import personagraph
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+NEED_THE_FULL_INSTALL = ("integrations.md", "adapters.md")
 
 
 def examples(page):
@@ -18,7 +19,7 @@ def examples(page):
 
 
 def marked(page):
-    return pytest.param(page, id=page.name, marks=[pytest.mark.full] * (page.name == "integrations.md"))
+    return pytest.param(page, id=page.name, marks=[pytest.mark.full] * (page.name in NEED_THE_FULL_INSTALL))
 
 
 @pytest.mark.parametrize("page", [marked(page) for page in PAGES if examples(page)])
@@ -31,19 +32,28 @@ def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch, cap
         assert OutputChecker().check_output(shown, printed, ELLIPSIS | NORMALIZE_WHITESPACE), printed
 
 
-def test_links_lead_to_files():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
-    assert links
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_files_and_headings():
+    link = r"\]\((?!http)([^)#]*)#?([^)]*)\)"
+    links = [(page, *found) for page in PAGES for found in re.findall(link, page.read_text())]
+    targets = [(page.parent / file if file else page, anchor) for page, file, anchor in links]
+    assert targets
+    assert [
+        (f, anchor) for f, anchor in targets if not f.exists() or (anchor and anchor not in anchors(f))
+    ] == []
 
 
 def test_the_readme_lists_every_page_and_notebook():
     files = [*PAGES[1:], *(ROOT / "notebooks").glob("*.ipynb")]
-    assert [file.name for file in files if f"/{file.name})" not in PAGES[0].read_text()] == []
+    assert [file.name for file in files if f"({file.relative_to(ROOT)})" not in PAGES[0].read_text()] == []
 
 
 def test_the_api_page_names_all_that_is_public():
     classes = (personagraph.PersonaGraph, personagraph.User)
     methods = [name for cls in classes for name, _ in inspect.getmembers(cls) if not name.startswith("_")]
-    text = (ROOT / "docs/api.md").read_text()
+    text = (ROOT / "docs/reference/api.md").read_text()
     assert [name for name in (*personagraph.__all__, *methods) if not re.search(rf"[`.]{name}\b", text)] == []

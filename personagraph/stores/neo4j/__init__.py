@@ -1,1 +1,1 @@
-"""A store that is a property graph in a Neo4j database. docs/neo4j.md has its schema."""
+"""A store that is a property graph in a Neo4j database. docs/reference/neo4j.md has its schema."""
