@@ -289,6 +289,11 @@ def test_a_hobby_ends_with_its_like(user_with):
     ]
 
 
+def test_a_hobby_outlasts_a_narrower_like(user_with):
+    user = user_with("user practises football", "~likes watching football")
+    assert [fact.value for fact in user.facts()] == ["football"]
+
+
 @pytest.mark.parametrize(
     ("said", "stays"),
     [

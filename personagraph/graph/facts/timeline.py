@@ -207,6 +207,8 @@ class Replay:
             return [plan for plan in near if value.fulfils(plan.value, dated.fulfils)]
         if exact := [interval for interval in near if self.key_of(interval.value.text) == key]:
             return exact
+        if dated.is_implied and claim.relation == "practises":  # one may tire of watching what one plays
+            return [hobby for hobby in near if value.activities[0] in hobby.value.activities]
         meant = self._same(dated)
         if not meant and claim.relation == "plans":
             meant = [plan for plan in near if value.fulfils(plan.value, DID)]
