@@ -33,6 +33,7 @@ pytestmark = pytest.mark.real_models("nlp", "reader")
         ("Hi, I'm Tom.", {"user is_named Tom"}),
         ("I live in Winnipeg.", {"user lives_in Winnipeg"}),
         ("My son is allergic to eggs.", {"user has_son son", "son avoids eggs"}),
+        ("my gfs allergic to cats", {"user has_girlfriend girlfriend", "girlfriend avoids cats"}),
         ("I want to move to Paris.", {"user plans move to Paris"}),
         ("Its in my top 10 hot dogs", set()),
         ("If I lived in Rome I'd walk everywhere.", set()),

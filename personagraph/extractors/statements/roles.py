@@ -41,7 +41,7 @@ _HE, _SHE = ("he", "him", "his", "hes"), ("she", "her", "shes")
 PRONOUNS = frozenset([*_HE, *_SHE, "they", "them", "their", "it"])
 _MEN = "father grandfather son grandson brother uncle nephew husband fiance boyfriend".split()
 _WOMEN = "mother grandmother daughter granddaughter sister aunt niece wife fiancee girlfriend".split()
-_PLURAL = re.compile(r"(?<=\w\w[^siu])s$")
+_PLURAL = re.compile(r"(?:(?<=\w\w[^siu])|(?<=^[bg]f))s$")
 _IN_LAW = re.compile(r"(?i)s?[ -]in[ -]law")
 _FORMER = frozenset(["ex", "former", "previous"])
 _REPLACEABLE = (
