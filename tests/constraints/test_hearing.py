@@ -23,6 +23,7 @@ def limits(user):
         ("Suggest a snack, given I'm allergic to peanuts?", {"peanuts"}),
         ("My doctor told me to avoid grapefruit.", {"grapefruit"}),
         ("I'm Muslim, so no pork.", {"pork"}),
+        ("my son cant have nuts and i cant have gluten", {"gluten"}),
         ("I'm teetotal.", {"alcohol"}),
         ("I'm allergic to Mondays.", set()),
         ("I can't eat another bite!", set()),

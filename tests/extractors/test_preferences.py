@@ -80,6 +80,7 @@ def stated(user):
         ("I'm not much of a horror fan.", {"-horror"}),
         ("Can you suggest something without eggs?", {"-eggs"}),
         ("I'd like a soup that doesn't contain celery.", {"-celery"}),
+        ("i'm obsessed with sushi but the rolling defeats me 😅 any lazy way to do it?", {"+sushi"}),
         ("I don't eat a lot of red meat.", {"-red meat"}),
         ("I don't like seafood. Especially mussels.", {"-seafood", "-mussels"}),
         ("I don't like tomatoes that much.", {"-tomatoes"}),

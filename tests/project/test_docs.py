@@ -10,12 +10,18 @@ import personagraph
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NEED_THE_FULL_INSTALL = ("integrations.md", "adapters.md")
+# The int8 networks give slightly different scores on different processors.
+SCORE, SCORE_TOLERANCE = re.compile(r"\b[01]\.\d\d\b"), 0.035
 
 
 def examples(page):
     """Each block of Python, and the block of text after it, which shows what it prints."""
     block = r"((?:(?!```).*\n)*)```\n"
     return re.findall(rf"^```python\n{block}(?:\n```text\n{block})?", page.read_text(), re.MULTILINE)
+
+
+def scores(text):
+    return [float(score) for score in SCORE.findall(text)]
 
 
 def marked(page):
@@ -29,7 +35,9 @@ def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch, cap
     for code, shown in examples(page):
         exec(code, names)
         printed = capsys.readouterr().out
-        assert OutputChecker().check_output(shown, printed, ELLIPSIS | NORMALIZE_WHITESPACE), printed
+        texts = (SCORE.sub("0.00", text) for text in (shown, printed))
+        assert OutputChecker().check_output(*texts, ELLIPSIS | NORMALIZE_WHITESPACE), printed
+        assert scores(printed) == pytest.approx(scores(shown), abs=SCORE_TOLERANCE)
 
 
 def anchors(page):

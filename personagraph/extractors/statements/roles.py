@@ -11,8 +11,8 @@ SYNONYMS = {
         "grandfather": "grandpa granddad grandad",
         "child": "kid kiddo children",
         "grandchild": "grandkid grandchildren",
-        "husband": "hubby",
-        "wife": "wives wifey",
+        "husband": "hubby hubs",
+        "wife": "wives wifey missus",
         "fiance": "fiancé",
         "fiancee": "fiancée",
         "sister": "sis",
@@ -20,6 +20,7 @@ SYNONYMS = {
         "aunt": "auntie aunty",
         "boyfriend": "bf",
         "girlfriend": "gf",
+        "roommate": "roomie",
         "colleague": "coworker co-worker",
         "neighbour": "neighbor",
         "friend": "buddy pal mate bestie",
@@ -29,6 +30,8 @@ SYNONYMS = {
     }.items()
     for word in words.split()
 }
+# Phrases whose last word is not their role.
+_IDIOMS = {"other half": "partner", "better half": "partner", "little one": "child", "little ones": "child"}
 # With a capital, these are still no names: "Wife says no."
 ROLES = frozenset(
     "son daughter parent sibling cousin uncle niece nephew grandson granddaughter partner spouse boss "
@@ -52,7 +55,8 @@ _ROMANTIC = "new life long-term current romantic domestic lovely wonderful".spli
 
 def usual_word(phrase: str) -> str:
     """The phrase for a person or an animal, with its usual word, in the singular."""
-    *modifiers, word = phrase.lower().removesuffix("'s").split() or [phrase]
+    plain = phrase.lower().removesuffix("'s")
+    *modifiers, word = _IDIOMS.get(plain, plain).split() or [phrase]
     singular = word if word in SYNONYMS or not word.endswith("s") else _PLURAL.sub("", word)
     return " ".join([*modifiers, SYNONYMS.get(singular, singular)])
 
