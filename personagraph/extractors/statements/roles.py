@@ -18,8 +18,8 @@ SYNONYMS = {
         "sister": "sis",
         "brother": "bro",
         "aunt": "auntie aunty",
-        "boyfriend": "bf",
-        "girlfriend": "gf",
+        "boyfriend": "bf bfs",
+        "girlfriend": "gf gfs",
         "roommate": "roomie",
         "colleague": "coworker co-worker",
         "neighbour": "neighbor",
@@ -44,7 +44,7 @@ _HE, _SHE = ("he", "him", "his", "hes"), ("she", "her", "shes")
 PRONOUNS = frozenset([*_HE, *_SHE, "they", "them", "their", "it"])
 _MEN = "father grandfather son grandson brother uncle nephew husband fiance boyfriend".split()
 _WOMEN = "mother grandmother daughter granddaughter sister aunt niece wife fiancee girlfriend".split()
-_PLURAL = re.compile(r"(?:(?<=\w\w[^siu])|(?<=^[bg]f))s$")
+_PLURAL = re.compile(r"(?<=\w\w[^siu])s$")
 _IN_LAW = re.compile(r"(?i)s?[ -]in[ -]law")
 _FORMER = frozenset(["ex", "former", "previous"])
 _REPLACEABLE = (
